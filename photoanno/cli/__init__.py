@@ -1,0 +1,1 @@
+"""The command line: takes commands and prints results."""

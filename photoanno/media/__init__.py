@@ -1,0 +1,1 @@
+"""A file in; upright sRGB pixels and metadata out. XMP sidecars."""

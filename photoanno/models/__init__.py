@@ -1,0 +1,1 @@
+"""Pictures in; vectors and word confidences out."""

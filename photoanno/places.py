@@ -1,0 +1,26 @@
+"""Where photoanno keeps things."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+import platformdirs
+
+
+def resource(name: str) -> Path:
+    return Path(str(files("photoanno.resources") / name))
+
+
+def data_folder() -> Path:
+    """Holds the default catalog, installed models and the log."""
+    return Path(os.environ.get("PHOTOANNO_HOME") or platformdirs.user_data_dir("photoanno", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """Holds only what can be made again."""
+    home = os.environ.get("PHOTOANNO_HOME")
+    return Path(home, "cache") if home else platformdirs.user_cache_path("photoanno", appauthor=False)
+
+
+def default_catalog() -> Path:
+    return data_folder() / "catalog.db"

@@ -1,0 +1,1 @@
+"""Parses a query, ranks photos, and finds duplicates."""

@@ -1,0 +1,1 @@
+"""Labelled corpus in; model file and scores out."""

@@ -1,0 +1,1 @@
+"""The window: shows things and takes commands."""

@@ -1,0 +1,239 @@
+"""What a photo's EXIF, IPTC and XMP say about it, as one set of values."""
+
+import contextlib
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+from PIL.ExifTags import GPS, Base
+
+from photoanno.errors import UserError
+from photoanno.media.details import DETAILS, clean_rating, read_details
+from photoanno.media.embedded import Embedded, Tags
+from photoanno.media.keywords import FLAT, Fields, keyword_fields, user_tags
+from photoanno.media.sidecars import REVISION
+from photoanno.media.xmp import Packet
+from photoanno.names import TagPath, split_tag, writable
+
+_IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_DATE, _IPTC_TIME, _IPTC_CREATOR, _IPTC_COPYRIGHT, _IPTC_CAPTION = (
+    5, 25, 55, 60, 80, 116, 120,
+)  # fmt: skip
+_WINDOWS_RATING = 0x4746
+_DATE = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T :]+(\d\d?)[:.]?(\d\d)(?:[:.]?(\d\d))?)?)?)?(?!\d)")
+_CAMERA_BOILERPLATE = re.compile(r".*digital (still )?camera|sony dsc|default|dcim[\\/].*|.*_?picture|\w{3}", re.I)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    taken: str | None = None
+    """The time on the photographer's clock: "2024-07-14T18:02:11"."""
+    camera: str | None = None
+    lens: str | None = None
+    exposure_seconds: float | None = None
+    aperture: float | None = None
+    iso: int | None = None
+    focal_length: float | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    rating: int | None = None
+    """From -1 (rejected) to 5."""
+    label: str | None = None
+    """A colour label as Lightroom spells it: "Red"."""
+    title: str | None = None
+    caption: str | None = None
+    creator: str | None = None
+    copyright: str | None = None
+    keywords: tuple[TagPath, ...] = ()
+
+
+def merge_metadata(embedded: Embedded, sidecars: Sequence[Packet]) -> Metadata:
+    """Sidecars win for single values. Inside the file, EXIF is trusted for the exposure and XMP for the words."""
+    inside = [embedded.xmp] if embedded.xmp else []
+
+    def values(tag: int, *names: str) -> list[Any]:
+        own = embedded.exif.get(tag) or embedded.image.get(tag)
+        return [*(packet.text(*names) for packet in sidecars), own, *(packet.text(*names) for packet in inside)]
+
+    def text(tag: int, *names: str) -> str | None:
+        return next(filter(None, map(_text, values(tag, *names))), None)
+
+    def number(tag: int, *names: str) -> float | None:
+        return next((found for found in map(_number, values(tag, *names)) if found and found > 0), None)
+
+    positions = [*map(_xmp_position, sidecars), _exif_position(embedded.gps), *map(_xmp_position, inside)]
+    latitude, longitude = next(filter(None, positions), (None, None))
+    details: dict[str, Any] = _older_details(embedded)
+    for packet in reversed([*sidecars, *inside]):
+        ours = packet.text(REVISION) is not None
+        details |= {name: value for name, value in read_details(packet).items() if value is not None or ours}
+    iso = number(Base.ISOSpeedRatings, "exifEX:PhotographicSensitivity", "exif:ISOSpeedRatings")
+    return Metadata(
+        taken=_taken(embedded, sidecars, inside),
+        camera=_camera(text(Base.Make, "tiff:Make"), text(Base.Model, "tiff:Model")),
+        lens=text(Base.LensModel, "exifEX:LensModel", "aux:Lens"),
+        exposure_seconds=number(Base.ExposureTime, "exif:ExposureTime"),
+        aperture=number(Base.FNumber, "exif:FNumber"),
+        iso=round(iso) if iso else None,
+        focal_length=number(Base.FocalLength, "exif:FocalLength"),
+        latitude=latitude,
+        longitude=longitude,
+        keywords=_keywords(embedded, sidecars),
+        **{name: details.get(name) for name in DETAILS},
+    )
+
+
+def _text(value: object) -> str | None:
+    """EXIF and IPTC text is UTF-8 or a Western code page, and what it declares is often wrong."""
+    if isinstance(value, str):
+        with contextlib.suppress(UnicodeError):
+            value = value.encode("latin-1").decode()
+    elif isinstance(value, bytes):
+        try:
+            value = value.decode()
+        except UnicodeDecodeError:
+            value = value.decode("cp1252", "replace")
+    return writable(value.partition("\0")[0]).strip() or None if isinstance(value, str) else None
+
+
+def _windows_text(value: object) -> str | None:
+    with contextlib.suppress(TypeError, ValueError):
+        if isinstance(value, bytes | tuple):
+            return writable(bytes(value).decode("utf-16-le", "ignore").partition("\0")[0]).strip() or None
+    return None
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, tuple) and value:
+        value = value[0]
+    try:
+        if isinstance(value, str) and "/" in value:
+            value = Fraction(value)
+        number = float(value)
+    except (TypeError, ValueError, ArithmeticError):
+        return None
+    return number if abs(number) < 1e9 else None
+
+
+def _camera(make: str | None, model: str | None) -> str | None:
+    if not make or not model:
+        return model or make
+    brand = make.removeprefix("EASTMAN ").split()[0].rstrip(",")
+    return model if brand.lower() in model.lower() else f"{brand} {model}"
+
+
+def _older_details(embedded: Embedded) -> dict[str, Any]:
+    """What programs from before XMP wrote."""
+
+    def iptc(number: int) -> str | None:
+        return "; ".join(filter(None, map(_text, embedded.iptc.get(number, ())))) or None
+
+    tags = embedded.image
+    description = _text(tags.get(Base.ImageDescription))
+    if description and _CAMERA_BOILERPLATE.fullmatch(description):
+        description = None
+    return {
+        "rating": clean_rating(tags.get(_WINDOWS_RATING)),
+        "title": iptc(_IPTC_TITLE) or _windows_text(tags.get(Base.XPTitle)),
+        "caption": iptc(_IPTC_CAPTION) or description or _windows_text(tags.get(Base.XPComment)),
+        "creator": iptc(_IPTC_CREATOR) or _text(tags.get(Base.Artist)) or _windows_text(tags.get(Base.XPAuthor)),
+        "copyright": iptc(_IPTC_COPYRIGHT) or _text(tags.get(Base.Copyright)),
+    }
+
+
+def _keywords(embedded: Embedded, sidecars: Sequence[Packet]) -> tuple[TagPath, ...]:
+    sources: list[Fields] = [keyword_fields(packet) for packet in sidecars]
+    if not any(fields and packet.text(REVISION) for fields, packet in zip(sources, sidecars, strict=True)):
+        inside = keyword_fields(embedded.xmp) if embedded.xmp else {}
+        whole = [word.encode() for word in inside.get(FLAT, ())]
+        # IPTC cuts a keyword at 64 bytes; the stump of one that XMP has in full is not another keyword.
+        iptc = [
+            w for w in embedded.iptc.get(_IPTC_KEYWORDS, ()) if len(w) < 61 or not any(x.startswith(w) for x in whole)
+        ]
+        words = list(filter(None, map(_text, iptc)))
+        if not words and not any(inside.values()):
+            words = (_windows_text(embedded.image.get(Base.XPKeywords)) or "").split(";")
+        sources += [inside, {FLAT: words}]
+    return user_tags(*({name: list(filter(_within_limits, entries)) for name, entries in s.items()} for s in sources))
+
+
+def _within_limits(entry: str) -> bool:
+    """One absurd keyword must not cost the photo its import."""
+    try:
+        split_tag(entry.replace("/", "|"))
+    except UserError:
+        return False
+    return True
+
+
+def _taken(embedded: Embedded, sidecars: Sequence[Packet], inside: Sequence[Packet]) -> str | None:
+    def originals(packets: Iterable[Packet]) -> list[str | None]:
+        return [packet.text(name) for packet in packets for name in ("exif:DateTimeOriginal", "photoshop:DateCreated")]
+
+    def exif(tag: int) -> str | None:
+        return _text(embedded.exif.get(tag) or embedded.image.get(tag))
+
+    iptc = " ".join(_text(embedded.iptc[n][0]) or "" for n in (_IPTC_DATE, _IPTC_TIME) if n in embedded.iptc)
+    candidates = [
+        *originals(sidecars),
+        exif(Base.DateTimeOriginal),
+        *originals(inside),
+        iptc if _IPTC_DATE in embedded.iptc else None,
+        exif(Base.DateTimeDigitized),
+        *(packet.text("xmp:CreateDate", "exif:DateTimeDigitized") for packet in (*sidecars, *inside)),
+    ]
+    dates = list(filter(None, map(_date_parts, candidates)))
+    if not dates:
+        return None
+    # A bare day gives way to a later source that knows the time on that day.
+    best = next((parts for parts in dates if len(parts) > 3 and parts[: len(dates[0])] == dates[0]), dates[0])
+    return _moment(best).isoformat()
+
+
+def _date_parts(text: str | None) -> list[int] | None:
+    match = _DATE.match(text or "")
+    parts = [int(part) for part in match.groups() if part] if match else []
+    try:
+        return parts if parts and _moment(parts).year > 1800 else None
+    except ValueError:
+        return None
+
+
+def _moment(parts: list[int]) -> datetime:
+    year, month, day, hour, minute, second = parts + [1, 1, 1, 0, 0, 0][len(parts) :]
+    return datetime(year, month, day, hour, minute, second)
+
+
+def _exif_position(gps: Tags) -> tuple[float, float] | None:
+    def degrees(tag: int, side: int) -> float:
+        parts = gps.get(tag)
+        return _degrees(parts if isinstance(parts, tuple) else [parts], _text(gps.get(side)) or "")
+
+    return _position(degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef), degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef))
+
+
+def _xmp_position(packet: Packet) -> tuple[float, float] | None:
+    def degrees(name: str) -> float:
+        """The standard's "52,27.58N", or Apple's decimal degrees with the side in a property apart."""
+        text = (packet.text(name) or "").upper()
+        side = text[-1] if text.endswith(tuple("NSEW")) else packet.text(f"{name}Ref") or ""
+        return _degrees(text.rstrip("NSEW").split(","), side)
+
+    return _position(degrees("exif:GPSLatitude"), degrees("exif:GPSLongitude"))
+
+
+def _degrees(parts: Sequence[object], side: str) -> float:
+    whole, *fractions = [*map(_number, parts[:3]), None]
+    if whole is None:
+        return math.nan
+    # Some cameras write unused seconds as 0/0.
+    size = abs(whole) + sum(abs(part or 0) / 60**place for place, part in enumerate(fractions, 1))
+    return -size if whole < 0 or side[:1].upper() in ("S", "W") else size
+
+
+def _position(latitude: float, longitude: float) -> tuple[float, float] | None:
+    valid = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
+    return (latitude, longitude) if valid else None

@@ -1,0 +1,76 @@
+"""The only code in photoanno that uses the network."""
+
+import time
+from http import HTTPStatus
+from pathlib import Path
+
+from huggingface_hub import get_session, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.utils import httpx
+
+from photoanno.errors import UserError
+from photoanno.jobs import Job
+from photoanno.models.siglip.release import REPOSITORY, REVISION, PublishedFile
+
+RETRY_SECONDS = (1.0, 2.0, 4.0)
+"""The waits between tries that bring no byte."""
+_SILENCE_SECONDS = 20.0
+_BUSY = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
+_WHAT_NOW = "Try again later, or install from a folder."
+
+
+def in_hub_cache(file: PublishedFile) -> Path | None:
+    """The copy that another program on this machine has downloaded."""
+    found = try_to_load_from_cache(REPOSITORY, file.name, revision=REVISION)
+    return Path(found) if isinstance(found, str) else None
+
+
+def bytes_held(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def download(file: PublishedFile, target: Path, job: Job) -> None:
+    """Completes `target`, and advances the job by the bytes that it lacked.
+
+    `hf_hub_download` would throw away a partial file when it is cancelled, and up to 1.5 GB with it.
+    """
+    waits = iter(RETRY_SECONDS)
+    while (held := bytes_held(target)) < file.size:
+        trouble = _fetch_rest(file, target, job)
+        if bytes_held(target) > held:
+            waits = iter(RETRY_SECONDS)
+        elif (wait := next(waits, None)) is None:
+            raise UserError(f"The model could not be downloaded: {trouble}. {_WHAT_NOW}")
+        else:
+            time.sleep(wait)
+        job.checkpoint()
+
+
+def _fetch_rest(file: PublishedFile, target: Path, job: Job) -> str:
+    """Appends what one request brings. Returns the likely reason, should that be nothing."""
+    held = bytes_held(target)
+    url = hf_hub_url(REPOSITORY, file.name, revision=REVISION)
+    headers = {"Range": f"bytes={held}-", "Accept-Encoding": "identity"}
+    try:
+        with get_session().stream("GET", url, headers=headers, timeout=_SILENCE_SECONDS) as response:
+            status = response.status_code
+            if response.is_server_error or status in _BUSY:
+                return f"the model hub is not available (HTTP {status})"
+            if not response.is_success:
+                raise UserError(f"The model hub refused the download (HTTP {status}). {_WHAT_NOW}")
+            start = held if status == HTTPStatus.PARTIAL_CONTENT else 0
+            if int(response.headers.get("Content-Length", file.size - start)) != file.size - start:
+                raise UserError(f"Something other than the model came back, perhaps a sign-in page. {_WHAT_NOW}")
+            repeated = held - start
+            with target.open("ab") as out:
+                for chunk in response.iter_bytes():
+                    fresh = chunk[repeated:][: file.size - out.tell()]
+                    repeated = max(0, repeated - len(chunk))
+                    job.advance(out.write(fresh))
+                    if out.tell() == file.size:
+                        break
+    except OfflineModeIsEnabled as error:
+        raise UserError("The model cannot be downloaded while HF_HUB_OFFLINE is set.") from error
+    except httpx.HTTPError as error:
+        return f"the model hub cannot be reached, perhaps for want of an internet connection ({error})"
+    return "the model hub sent nothing"

@@ -1,0 +1,65 @@
+"""Pictures and phrases in, unit vectors out."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from PIL.Image import Image, Resampling
+from sentencepiece import SentencePieceProcessor
+
+from photoanno.arrays import Floats
+from photoanno.names import writable
+
+CPU = "CPUExecutionProvider"
+SIDE = 224
+_PATCH = 16
+_ERRORS_ONLY = 3
+
+onnxruntime.disable_telemetry_events()  # Windows' own tracing does not heed ORT_DISABLE_TELEMETRY.
+
+
+def token_record(width: int) -> np.dtype[np.void]:
+    """One row of the token table, which stands for `scale * values`."""
+    return np.dtype([("scale", "<f4"), ("values", "i1", (width,))])
+
+
+class _Session:
+    def __init__(self, graph: Path, provider: str) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _ERRORS_ONLY
+        options.enable_mem_pattern = provider == CPU  # DirectML forbids it.
+        self._session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=0)
+        self._input = self._session.get_inputs()[0]
+        self.input_shape: list[int] = self._input.shape
+
+    def run(self, tokens: Any) -> Floats:
+        vector: Floats = self._session.run(None, {self._input.name: tokens})[0][0]
+        return vector / np.linalg.norm(vector)
+
+
+class VisionTower:
+    def __init__(self, graph: Path, provider: str = CPU) -> None:
+        self._session = _Session(graph, provider)
+
+    def embed(self, picture: Image) -> Floats:
+        """The whole picture is squashed to a square, as in training."""
+        pixels = np.asarray(picture.resize((SIDE, SIDE), Resampling.BILINEAR), np.float32) / 127.5 - 1
+        patches = pixels.reshape(SIDE // _PATCH, _PATCH, SIDE // _PATCH, _PATCH, 3).transpose(0, 2, 4, 1, 3)
+        return self._session.run(patches.reshape(self._session.input_shape))
+
+
+class TextTower:
+    def __init__(self, graph: Path, token_table: Path, tokenizer: Path) -> None:
+        self._session = _Session(graph, CPU)
+        self._token_table = token_table
+        self._tokenizer = SentencePieceProcessor(model_proto=tokenizer.read_bytes())
+
+    def embed(self, phrase: str) -> Floats:
+        """Reads the first 63 tokens."""
+        positions, width = self._session.input_shape
+        ids = [*self._tokenizer.encode(writable(phrase.lower()))[: positions - 1], self._tokenizer.eos_id()]
+        ids += [self._tokenizer.pad_id()] * (positions - len(ids))
+        rows = np.memmap(self._token_table, token_record(width), "r")[ids]
+        return self._session.run(rows["values"] * rows["scale"][:, None])

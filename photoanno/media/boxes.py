@@ -41,3 +41,7 @@ def _between(file: IO[bytes], position: int, end: int) -> Iterator[Box]:
             return
         yield Box(kind, start, box_end)
         position = box_end
+
+
+def box(kind: bytes, content: bytes) -> bytes:
+    return struct.pack(">I4s", len(content) + 8, kind) + content

@@ -82,7 +82,7 @@ def decode(file: IO[bytes], short_side: int | None) -> Decoded:
     image = open_image(file)
     size = image.size
     embedded = None if image.format == "PNG" else embedded_in(image, file)
-    orientation = _orientation(image, embedded) if embedded else None
+    orientation = orientation_of(image, embedded) if embedded else None
     if short_side:
         image.draft(None, (short_side, short_side))
     flaw = _load(image)
@@ -90,14 +90,14 @@ def decode(file: IO[bytes], short_side: int | None) -> Decoded:
     # A JPEG XL file that wraps a JPEG comes back as that JPEG.
     turned = image.format in ("HEIF", "TIFF") or (image.format == "JXL" and not getattr(image, "jpeg", False))
     profile = image.info.get("icc_profile") or _implied_profile(image, file, embedded)
-    return Decoded(image, size, embedded, profile, orientation or _orientation(image, embedded), turned, flaw)
+    return Decoded(image, size, embedded, profile, orientation or orientation_of(image, embedded), turned, flaw)
 
 
 def valid_orientation(value: object) -> int | None:
     return int(str(value)) if str(value) in tuple("12345678") else None
 
 
-def _orientation(image: Image.Image, embedded: Embedded) -> int:
+def orientation_of(image: Image.Image, embedded: Embedded) -> int:
     stated = image.info.get("original_orientation") or embedded.image.get(ExifTags.Base.Orientation)
     return valid_orientation(stated) or 1
 

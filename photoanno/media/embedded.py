@@ -4,6 +4,7 @@ import contextlib
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import IO, Any
 
 from PIL import ExifTags, Image
@@ -19,6 +20,18 @@ DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, KeyError, Type
 _IPTC_RESOURCE = 0x0404
 
 
+class Iptc(IntEnum):
+    """Datasets of the application record."""
+
+    TITLE = 5
+    KEYWORDS = 25
+    DATE = 55
+    TIME = 60
+    CREATOR = 80
+    COPYRIGHT = 116
+    CAPTION = 120
+
+
 @dataclass
 class Embedded:
     image: Tags = field(default_factory=dict)
@@ -27,7 +40,6 @@ class Embedded:
     gps: Tags = field(default_factory=dict)
     interop: Tags = field(default_factory=dict)
     iptc: Mapping[int, list[bytes]] = field(default_factory=dict)
-    """The datasets of IPTC's application record."""
     xmp: Packet | None = None
 
 

@@ -13,15 +13,12 @@ from PIL.ExifTags import GPS, Base
 
 from photoanno.errors import UserError
 from photoanno.media.details import DETAILS, clean_rating, read_details
-from photoanno.media.embedded import Embedded, Tags
+from photoanno.media.embedded import Embedded, Iptc, Tags
 from photoanno.media.keywords import FLAT, Fields, keyword_fields, user_tags
 from photoanno.media.sidecars import REVISION
 from photoanno.media.xmp import Packet
 from photoanno.names import TagPath, split_tag, writable
 
-_IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_DATE, _IPTC_TIME, _IPTC_CREATOR, _IPTC_COPYRIGHT, _IPTC_CAPTION = (
-    5, 25, 55, 60, 80, 116, 120,
-)  # fmt: skip
 _WINDOWS_RATING = 0x4746
 _DATE = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T :]+(\d\d?)[:.]?(\d\d)(?:[:.]?(\d\d))?)?)?)?(?!\d)")
 _CAMERA_BOILERPLATE = re.compile(r".*digital (still )?camera|sony dsc|default|dcim[\\/].*|.*_?picture|\w{3}", re.I)
@@ -137,10 +134,10 @@ def _older_details(embedded: Embedded) -> dict[str, Any]:
         description = None
     return {
         "rating": clean_rating(tags.get(_WINDOWS_RATING)),
-        "title": iptc(_IPTC_TITLE) or _windows_text(tags.get(Base.XPTitle)),
-        "caption": iptc(_IPTC_CAPTION) or description or _windows_text(tags.get(Base.XPComment)),
-        "creator": iptc(_IPTC_CREATOR) or _text(tags.get(Base.Artist)) or _windows_text(tags.get(Base.XPAuthor)),
-        "copyright": iptc(_IPTC_COPYRIGHT) or _text(tags.get(Base.Copyright)),
+        "title": iptc(Iptc.TITLE) or _windows_text(tags.get(Base.XPTitle)),
+        "caption": iptc(Iptc.CAPTION) or description or _windows_text(tags.get(Base.XPComment)),
+        "creator": iptc(Iptc.CREATOR) or _text(tags.get(Base.Artist)) or _windows_text(tags.get(Base.XPAuthor)),
+        "copyright": iptc(Iptc.COPYRIGHT) or _text(tags.get(Base.Copyright)),
     }
 
 
@@ -151,7 +148,7 @@ def _keywords(embedded: Embedded, sidecars: Sequence[Packet]) -> tuple[TagPath, 
         whole = [word.encode() for word in inside.get(FLAT, ())]
         # IPTC cuts a keyword at 64 bytes; the stump of one that XMP has in full is not another keyword.
         iptc = [
-            w for w in embedded.iptc.get(_IPTC_KEYWORDS, ()) if len(w) < 61 or not any(x.startswith(w) for x in whole)
+            w for w in embedded.iptc.get(Iptc.KEYWORDS, ()) if len(w) < 61 or not any(x.startswith(w) for x in whole)
         ]
         words = list(filter(None, map(_text, iptc)))
         if not words and not any(inside.values()):
@@ -176,12 +173,12 @@ def _taken(embedded: Embedded, sidecars: Sequence[Packet], inside: Sequence[Pack
     def exif(tag: int) -> str | None:
         return _text(embedded.exif.get(tag) or embedded.image.get(tag))
 
-    iptc = " ".join(_text(embedded.iptc[n][0]) or "" for n in (_IPTC_DATE, _IPTC_TIME) if n in embedded.iptc)
+    iptc = " ".join(_text(embedded.iptc[n][0]) or "" for n in (Iptc.DATE, Iptc.TIME) if n in embedded.iptc)
     candidates = [
         *originals(sidecars),
         exif(Base.DateTimeOriginal),
         *originals(inside),
-        iptc if _IPTC_DATE in embedded.iptc else None,
+        iptc if Iptc.DATE in embedded.iptc else None,
         exif(Base.DateTimeDigitized),
         *(packet.text("xmp:CreateDate", "exif:DateTimeDigitized") for packet in (*sidecars, *inside)),
     ]

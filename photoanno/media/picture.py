@@ -71,8 +71,13 @@ def sidecar_orientation(sidecars: list[Packet]) -> int | None:
     return next(filter(None, (valid_orientation(packet.text("tiff:Orientation")) for packet in sidecars)), None)
 
 
+def holds_raw(path: Path, file: IO[bytes]) -> bool:
+    """Most RAW files look like TIFF, so here the name has a say."""
+    return is_raw(path.name) and format_of(file) not in ("JPEG", "PNG")
+
+
 def _decode(path: Path, file: IO[bytes], short_side: int | None) -> Decoded:
-    if is_raw(path.name) and format_of(file) not in ("JPEG", "PNG"):
+    if holds_raw(path, file):
         from photoanno.media.raw import decode_raw
 
         return decode_raw(path, file, short_side)

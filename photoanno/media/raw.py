@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-from datetime import UTC
 from pathlib import Path
 from typing import IO
 
@@ -29,21 +28,21 @@ def decode_raw(path: Path, file: IO[bytes], short_side: int | None) -> Decoded:
             else:
                 file.seek(0)
                 raw.open_buffer(file)
-            return _decode(raw, embedded, short_side, utc_clock=path.suffix.lower() == ".crw")
+            return _decode(raw, embedded, short_side)
     except rawpy.LibRawError as error:
         reason = error.args[0].decode() if error.args and isinstance(error.args[0], bytes) else error
         raise UserError(f"It is a damaged RAW file, or from a camera that is not supported ({reason}).") from error
 
 
-def _decode(raw: rawpy.RawPy, embedded: Embedded, short_side: int | None, utc_clock: bool) -> Decoded:
+def _decode(raw: rawpy.RawPy, embedded: Embedded, short_side: int | None) -> Decoded:
     sizes = raw.sizes
     size = sizes.width, sizes.height
     check_size(*size)
     orientation = _ORIENTATION_OF_FLIP.get(sizes.flip, 1)
     preview = _preview(raw, short_side)
-    if preview and not embedded.exif:
-        embedded = preview.embedded if preview.embedded.exif else embedded
-    _fill_gaps(raw, embedded, utc_clock)
+    if preview and not embedded.image:
+        embedded = preview.embedded
+    _fill_gaps(raw, embedded)
     if not preview or min(preview.size) < min(short_side or min(size), _FULL_SIZE_SHARE * min(size)):
         try:
             half = short_side is not None and 2 * short_side <= min(size)
@@ -67,17 +66,14 @@ def _preview(raw: rawpy.RawPy, short_side: int | None) -> Decoded | None:
     return None
 
 
-def _fill_gaps(raw: rawpy.RawPy, embedded: Embedded, utc_clock: bool) -> None:
-    """LibRaw knows the makers' own notes, where older cameras keep the lens, the speed and even the time."""
-    shot = raw.other
-    known: dict[int, object] = {
-        Base.ISOSpeedRatings: shot.iso_speed,
-        Base.ExposureTime: shot.shutter_speed,
-        Base.FNumber: shot.aperture,
-        Base.FocalLength: shot.focal_length,
-        Base.LensModel: raw.lens.model,
-    }
-    if not embedded.exif and shot.timestamp and shot.timestamp.year > 1970:
-        # CRW counts the camera's clock as seconds of UTC, which rawpy has moved into this computer's zone.
-        known[Base.DateTimeOriginal] = (shot.timestamp.astimezone(UTC) if utc_clock else shot.timestamp).isoformat()
-    embedded.exif = {tag: value for tag, value in known.items() if value} | dict(embedded.exif)
+def _fill_gaps(raw: rawpy.RawPy, embedded: Embedded) -> None:
+    """LibRaw knows the makers' own notes, where some cameras keep the lens, the exposure and even the time."""
+    known: dict[int, object] = {Base.LensModel: raw.lens.model}
+    if Base.ExposureTime not in embedded.exif:  # Asking for these unpacks the whole sensor.
+        with contextlib.suppress(rawpy.LibRawError):
+            shot = raw.other
+            known[Base.ExposureTime], known[Base.FNumber] = shot.shutter_speed, shot.aperture
+            known[Base.ISOSpeedRatings], known[Base.FocalLength] = shot.iso_speed, shot.focal_length
+            if shot.timestamp and shot.timestamp.year > 1970 and Base.DateTimeOriginal not in embedded.image:
+                known[Base.DateTimeOriginal] = shot.timestamp.isoformat()
+    embedded.exif = known | dict(embedded.exif)

@@ -1,5 +1,6 @@
 """An XMP packet, read and edited in place so that everything we do not know stays as it is."""
 
+import copy
 from collections.abc import Sequence
 
 from lxml import etree
@@ -113,6 +114,18 @@ class Packet:
                     writable(value) if text == old else text
                 )
         etree.indent(element, " ", level=3)
+
+    def adopt(self, other: "Packet", wanted: tuple[str, ...]) -> None:
+        """Copies the properties that this packet lacks and whose "{namespace}name" starts like one of `wanted`."""
+        for source in other._rdf.iterchildren(_DESCRIPTION):
+            tags = {tag for tag in other._owners if tag.startswith(wanted) and tag not in self._owners}
+            attributes = {tag: value for tag, value in source.items() if tag in tags}
+            elements = [copy.deepcopy(element) for element in source if element.tag in tags]
+            if attributes or elements:
+                target = etree.SubElement(self._rdf, _DESCRIPTION, {_ABOUT: "", **attributes}, source.nsmap)
+                target.extend(elements)
+                etree.cleanup_namespaces(target)
+        self._index()
 
     def remove(self, name: str) -> None:
         for description in self._owners.pop(tag := _tag(name), []):

@@ -1,7 +1,9 @@
 """How tag names are spelt and compared."""
 
+import os
 import re
 import unicodedata
+from pathlib import PurePath
 
 from photoanno.errors import UserError
 
@@ -40,3 +42,8 @@ def split_tag(text: str, separator: str = "|") -> TagPath:
 
 def join_tag(path: TagPath) -> str:
     return "|".join(path)
+
+
+def readable(path: PurePath | str) -> str:
+    """A file name as text to show, where bytes that are not text become replacement marks."""
+    return os.fsencode(path).decode("utf-8", "replace")

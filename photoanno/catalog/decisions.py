@@ -1,0 +1,112 @@
+"""What the user has said about a tag on a photo."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum
+
+import numpy as np
+
+from photoanno.arrays import Ints
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
+from photoanno.catalog.journal import Edit
+from photoanno.catalog.tag_tree import TagTree
+
+
+class State(IntEnum):
+    """The photo has the tag where the state is above 0."""
+
+    REMOVED = -2
+    """A tombstone, which keeps stale keywords in a file from bringing the tag back."""
+    REJECTED = -1
+    NONE = 0
+    TYPED = 1
+    ACCEPTED = 2
+    IMPORTED = 3
+
+
+def confirm(edit: Edit, photo_ids: Ids, tag_id: int, origin: State) -> None:
+    """A photo that already has the tag keeps its origin."""
+    _decide(edit, photo_ids, tag_id, origin, "NOT")
+
+
+def remove(edit: Edit, photo_ids: Ids, tag_id: int) -> None:
+    _decide(edit, photo_ids, tag_id, State.REMOVED, "")
+
+
+def reject(edit: Edit, photo_ids: Ids, tag_id: int, *, spare_tagged: bool) -> None:
+    if not spare_tagged:
+        _decide(edit, photo_ids, tag_id, State.REJECTED, "")
+    _decide(edit, photo_ids, tag_id, State.REJECTED, "NOT")
+
+
+def _decide(edit: Edit, photo_ids: Ids, tag_id: int, state: State, negation: str) -> None:
+    edit.assign_from(
+        "decisions.state",
+        f"SELECT value, :tag, :state FROM json_each(:ids) WHERE {negation} EXISTS "
+        "(SELECT 1 FROM decisions WHERE photo_id = value AND tag_id = :tag AND state > 0)",
+        {"ids": id_list(photo_ids), "tag": tag_id, "state": state},
+    )
+
+
+def import_tags(catalog: Catalog, photo_id: int, tag_ids: Iterable[int]) -> None:
+    """Keywords from a file. They never overrule what the user has said."""
+    catalog.run_many(
+        "INSERT INTO decisions VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET state = excluded.state WHERE state = 0",
+        [(photo_id, tag_id, State.IMPORTED) for tag_id in tag_ids],
+    )
+
+
+def tags_of(catalog: Catalog, photo_ids: Ids) -> defaultdict[int, list[int]]:
+    """Each photo's confirmed tags."""
+    found = defaultdict(list)
+    sql = "SELECT photo_id, tag_id FROM decisions WHERE photo_id IN (SELECT value FROM json_each(?)) AND state > 0"
+    for photo_id, tag_id in catalog.rows(sql, [id_list(photo_ids)]):
+        found[photo_id].append(tag_id)
+    return found
+
+
+def counts_among(catalog: Catalog, photo_ids: Ids) -> dict[int, int]:
+    """On how many of these photos each tag is. A RAW file counts with the picture that it is stacked under."""
+    return dict(
+        catalog.rows(
+            "SELECT tag_id, count(DISTINCT ifnull(stacked_under, photos.id)) FROM json_each(?) "
+            "CROSS JOIN decisions ON photo_id = value CROSS JOIN photos ON photos.id = value "
+            "WHERE state > 0 GROUP BY tag_id",
+            [id_list(photo_ids)],
+        )
+    )
+
+
+def tagged(catalog: Catalog, tag_ids: Ids) -> Ints:
+    """The photos that have any of the tags, removed photos included."""
+    sql = "SELECT DISTINCT photo_id FROM decisions WHERE tag_id IN (SELECT value FROM json_each(?)) AND state > 0"
+    return catalog.ids(sql, [id_list(tag_ids)])
+
+
+def rejected(catalog: Catalog, tag_ids: Ids) -> Ints:
+    sql = "SELECT DISTINCT photo_id FROM decisions WHERE tag_id IN (SELECT value FROM json_each(?)) AND state = ?"
+    return catalog.ids(sql, [id_list(tag_ids), State.REJECTED])
+
+
+def family_counts(catalog: Catalog, tree: TagTree, left_out: Ints) -> dict[int, int]:
+    """How many photos have each listed tag or one below it. A RAW+JPEG pair counts once."""
+    halves = catalog.ids("SELECT id FROM photos WHERE stacked_under IS NOT NULL ORDER BY stacked_under, id")
+    tops = catalog.ids("SELECT stacked_under FROM photos WHERE stacked_under IS NOT NULL ORDER BY stacked_under, id")
+    last_id = catalog.value("SELECT ifnull(max(id), 0) FROM photos")
+    stands_for = np.arange(last_id + 1)
+    stands_for[halves] = tops
+    stands_for[left_out] = 0
+    counts = {}
+
+    def gather(tag_id: int) -> Ints:
+        own = catalog.ids("SELECT photo_id FROM decisions WHERE tag_id = ? AND state > 0", [tag_id])
+        below = [gather(child) for child in tree.children(tag_id) if tree[child].listed]
+        found = np.unique(np.concatenate([stands_for[own[own <= last_id]], *below]))
+        counts[tag_id] = int(np.count_nonzero(found))
+        return found
+
+    for top in tree.children(0):
+        if tree[top].listed:
+            gather(top)
+    return counts

@@ -1,0 +1,99 @@
+"""The folders that hold the library's photos. A root is a scanned folder whose parent is not one."""
+
+import os
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
+from photoanno.catalog.journal import Edit
+from photoanno.names import fold, readable
+
+# Binds with `subtree`.
+IN_SUBTREE = "(folders.path = :top OR folders.path >= :below AND folders.path < :beyond)"
+
+
+class Role(IntEnum):
+    LOOSE = 0
+    """Only the files that were added one by one belong to the library."""
+    SCANNED = 1
+    REMOVED = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    id: int
+    path: Path
+    role: Role
+    photos_digest: bytes | None
+    sidecars_digest: bytes | None
+    problem: str | None
+
+
+def subtree(top: Path) -> dict[str, bytes]:
+    below = os.fsencode(os.path.join(top, ""))
+    return {"top": os.fsencode(top), "below": below, "beyond": below[:-1] + bytes([below[-1] + 1])}
+
+
+def every(catalog: Catalog) -> list[Folder]:
+    return _select(catalog, "true", {})
+
+
+def under(catalog: Catalog, top: Path) -> list[Folder]:
+    return _select(catalog, IN_SUBTREE, subtree(top))
+
+
+def roots(catalog: Catalog) -> list[Path]:
+    scanned = {folder.path for folder in every(catalog) if folder.role is Role.SCANNED}
+    return sorted(path for path in scanned if path.parent == path or path.parent not in scanned)
+
+
+def find(catalog: Catalog, path: Path) -> Folder | None:
+    """Also under another spelling, on a disk that ignores letter case or Unicode form."""
+    alike = _select(catalog, "key = :key", {"key": fold(readable(path))})
+    exact = [folder for folder in alike if folder.path == path]
+    return next(iter(exact or [folder for folder in alike if same_file(folder.path, path)]), None)
+
+
+def same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
+def add(catalog: Catalog, path: Path, role: Role) -> Folder:
+    values = [os.fsencode(path), fold(readable(path)), role]
+    folder_id = catalog.insert("INSERT INTO folders (path, key, role) VALUES (?, ?, ?)", values)
+    return Folder(folder_id, path, role, None, None, None)
+
+
+def set_role(catalog: Catalog, folder_ids: Ids, role: Role) -> None:
+    sql = "UPDATE folders SET role = ?, photos_digest = NULL WHERE id IN (SELECT value FROM json_each(?))"
+    catalog.run(sql, [role, id_list(folder_ids)])
+
+
+def record_scan(catalog: Catalog, folder_id: int, photos_digest: bytes | None, problem: str | None) -> None:
+    catalog.run("UPDATE folders SET photos_digest = ?, problem = ? WHERE id = ?", [photos_digest, problem, folder_id])
+
+
+def record_sidecars(catalog: Catalog, folder_id: int, digest: bytes | None) -> None:
+    catalog.run("UPDATE folders SET sidecars_digest = ? WHERE id = ?", [digest, folder_id])
+
+
+def move(catalog: Catalog, folder: Folder, path: Path) -> None:
+    values = [os.fsencode(path), fold(readable(path)), folder.id]
+    catalog.run("UPDATE folders SET path = ?, key = ?, photos_digest = NULL WHERE id = ?", values)
+
+
+def remove(edit: Edit, top: Path) -> None:
+    """Hides the folders' photos, whose tags stay in the catalog."""
+    edit.assign("folders.role", [folder.id for folder in under(edit.catalog, top)], Role.REMOVED)
+    photos = f"SELECT photos.id, 0, 1 FROM folders JOIN photos ON folder_id = folders.id WHERE {IN_SUBTREE}"
+    edit.assign_from("photos.removed", f"{photos} AND NOT removed", subtree(top))
+
+
+def _select(catalog: Catalog, condition: str, parameters: dict[str, bytes] | dict[str, str]) -> list[Folder]:
+    sql = f"SELECT id, path, role, photos_digest, sidecars_digest, problem FROM folders WHERE {condition} ORDER BY path"
+    return [Folder(row[0], Path(os.fsdecode(row[1])), Role(row[2]), *row[3:]) for row in catalog.rows(sql, parameters)]

@@ -1,0 +1,120 @@
+"""Undo and redo.
+
+Every edit of the user's assigns values to cells, and no edit deletes a row: "absent" is the value 0. So one record of
+(before, after) undoes any of them, with a few statements however many photos it touched.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
+
+KEPT_EDITS = 200
+ROWS_A_STEP = 5000
+
+# The tables whose rows are keyed by two ids. All others have `id`.
+_PAIR_KEYS = {"decisions": ("photo_id", "tag_id"), "album_photos": ("album_id", "photo_id")}
+SYNCED_FIELDS = ("rating", "label", "title", "caption", "creator", "copyright")
+
+_PHOTOS_UNDER_CHANGED_TAGS = """
+    WITH RECURSIVE below(id) AS (
+        SELECT a FROM changes WHERE step_id = ? UNION SELECT tags.id FROM tags JOIN below ON parent_id = below.id
+    ) SELECT DISTINCT photo_id FROM decisions WHERE tag_id IN below AND state > 0"""
+_PHOTOS_WITH_NEW_SIDECARS = {
+    "decisions.state": "SELECT a FROM changes WHERE step_id = ? AND (before > 0) != (after > 0)",
+    "tags.name": _PHOTOS_UNDER_CHANGED_TAGS,
+    "tags.parent_id": _PHOTOS_UNDER_CHANGED_TAGS,
+    **{f"photos.{field}": "SELECT a FROM changes WHERE step_id = ?" for field in SYNCED_FIELDS},
+}
+
+
+@dataclass
+class Edit:
+    """One undo step in the making."""
+
+    catalog: Catalog
+    id: int
+    changed: int = 0
+
+    def assign(self, cell: str, ids: Ids, value: object) -> None:
+        """Gives the rows with these ids one value. A cell is "table.column", and never comes from the user."""
+        values = {"ids": id_list(ids), "value": value}
+        self.assign_from(cell, "SELECT value, 0, :value FROM json_each(:ids)", values)
+
+    def assign_from(self, cell: str, select: str, parameters: Mapping[str, Any]) -> None:
+        """`select` gives the first key, the second key (or 0) and the new value."""
+        table, column = cell.split(".")
+        if table in _PAIR_KEYS:
+            first, second = _PAIR_KEYS[table]
+            join, before = f"LEFT JOIN {table} old ON old.{first} = a AND old.{second} = b", f"ifnull(old.{column}, 0)"
+        else:
+            join, before = f"CROSS JOIN {table} old ON old.id = a", f"old.{column}"
+        step = self.catalog.insert("INSERT INTO steps (edit_id, cell) VALUES (?, ?)", [self.id, cell])
+        self.changed += self.catalog.run(
+            f"INSERT OR IGNORE INTO changes WITH wanted(a, b, after) AS ({select}) "
+            f"SELECT :step, a, b, {before}, after FROM wanted {join} WHERE {before} IS NOT after",
+            {**parameters, "step": step},
+        )
+        _apply(self.catalog, step, cell, "after")
+
+
+@contextmanager
+def edit(catalog: Catalog, title: str) -> Iterator[Edit]:
+    """One transaction and one undo step. An edit that changes nothing leaves the history as it was."""
+    with catalog.write():
+        current = Edit(catalog, catalog.insert("INSERT INTO edits (title) VALUES (?)", [title]))
+        yield current
+        if current.changed:
+            catalog.run("DELETE FROM edits WHERE undone")
+            catalog.run(
+                "DELETE FROM edits WHERE id NOT IN (SELECT id FROM edits ORDER BY id DESC LIMIT ?)", [KEPT_EDITS]
+            )
+        else:
+            catalog.run("DELETE FROM edits WHERE id = ?", [current.id])
+
+
+def next_edit(catalog: Catalog, *, redo: bool) -> tuple[int, str] | None:
+    """The id and title of what undo, or redo, would act on."""
+    rows = catalog.rows(f"SELECT id, title FROM edits WHERE undone = ? ORDER BY id {_direction(redo)} LIMIT 1", [redo])
+    return rows[0] if rows else None
+
+
+def size(catalog: Catalog, edit_id: int) -> int:
+    return int(catalog.value("SELECT count(*) FROM steps WHERE edit_id = ?", [edit_id]))
+
+
+def replay(catalog: Catalog, edit_id: int, after_step: Callable[[], None], *, redo: bool) -> set[str]:
+    """Returns the cells that it assigned."""
+    with catalog.write():
+        steps = catalog.rows(f"SELECT id, cell FROM steps WHERE edit_id = ? ORDER BY id {_direction(redo)}", [edit_id])
+        for step, cell in steps:
+            _apply(catalog, step, cell, "after" if redo else "before")
+            after_step()
+        catalog.run("UPDATE edits SET undone = ? WHERE id = ?", [not redo, edit_id])
+    return {cell for _, cell in steps}
+
+
+def _direction(redo: bool) -> str:
+    return "ASC" if redo else "DESC"
+
+
+def _apply(catalog: Catalog, step: int, cell: str, side: str) -> None:
+    table, column = cell.split(".")
+    if table in _PAIR_KEYS:
+        catalog.run(
+            f"INSERT INTO {table} ({', '.join(_PAIR_KEYS[table])}, {column}) SELECT a, b, {side} FROM changes "
+            f"WHERE step_id = ? ON CONFLICT DO UPDATE SET {column} = excluded.{column}",
+            [step],
+        )
+    else:
+        edited = f", edited = edited | {1 << SYNCED_FIELDS.index(column)}" if column in SYNCED_FIELDS else ""
+        catalog.run(f"UPDATE {table} SET {column} = {side}{edited} FROM changes WHERE step_id = ? AND id = a", [step])
+    if photos := _PHOTOS_WITH_NEW_SIDECARS.get(cell):
+        catalog.run(
+            f"INSERT INTO unsynced (photo_id) SELECT * FROM ({photos}) WHERE true "
+            "ON CONFLICT DO UPDATE SET revision = revision + 1",
+            [step],
+        )

@@ -1,0 +1,140 @@
+"""Reads photos' rows."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from photoanno.arrays import Ints
+from photoanno.catalog import folders
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
+from photoanno.names import fold, readable
+
+_PAGE = 500
+
+
+class Status(IntEnum):
+    OK = 0
+    OFFLINE = 1
+    """Its drive or folder cannot be reached."""
+    MISSING = 2
+    """Its folder is there, but the file is not."""
+    UNREADABLE = 3
+
+
+class Removal(IntEnum):
+    NONE = 0
+    WITH_FOLDER = 1
+    ALONE = 2
+    """Adding its folder again does not bring it back, but finding its file does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    path: Path
+    status: Status
+    id: int
+    folder_id: int
+    removed: int
+    raw: bool
+    stacked_under: int | None
+    former_folder_id: int | None
+    size: int
+    mtime_ns: int
+    digest: bytes | None
+    width: int | None
+    height: int | None
+    taken: str | None
+    camera: str | None
+    lens: str | None
+    exposure_seconds: float | None
+    aperture: float | None
+    iso: int | None
+    focal_length: float | None
+    latitude: float | None
+    longitude: float | None
+    rating: int | None
+    label: str | None
+    title: str | None
+    caption: str | None
+    creator: str | None
+    copyright: str | None
+    problem: str | None
+    """Why it is unreadable, or what is wrong with a picture that shows in part."""
+    appearance: bytes | None
+
+
+_COLUMNS = ", ".join(f"photos.{field.name}" for field in fields(Photo)[1:])
+
+
+def select(catalog: Catalog, condition: str, parameters: Mapping[str, Any]) -> list[Photo]:
+    """For this package's statements: `condition` is SQL over `photos` and `folders`."""
+    sql = f"SELECT path, name, {_COLUMNS} FROM photos JOIN folders ON folders.id = folder_id WHERE {condition}"
+    rows = catalog.rows(sql, parameters)
+    return [Photo(Path(os.fsdecode(row[0]), os.fsdecode(row[1])), Status(row[2]), *row[3:]) for row in rows]
+
+
+def each(catalog: Catalog, photo_ids: Ids) -> Iterator[Photo]:
+    """In the order given, a page in memory at a time."""
+    for start in range(0, len(photo_ids), _PAGE):
+        page = photo_ids[start : start + _PAGE]
+        found = select(catalog, "photos.id IN (SELECT value FROM json_each(:ids))", {"ids": id_list(page)})
+        by_id = {photo.id: photo for photo in found}
+        yield from (by_id[photo_id] for photo_id in map(int, page) if photo_id in by_id)
+
+
+def at(catalog: Catalog, path: Path) -> Photo | None:
+    """The photo at this absolute path, preferring the one that is there now to one that was."""
+    folder = folders.find(catalog, path.parent)
+    if folder is None:
+        return None
+    values = {"folder": folder.id, "name": os.fsencode(path.name), "key": fold(readable(path.name))}
+    found = select(catalog, "folder_id = :folder AND name = :name AND NOT removed", values) or [
+        photo
+        for photo in select(catalog, "folder_id = :folder AND photos.key = :key AND NOT removed", values)
+        if folders.same_file(photo.path, path)
+    ]
+    return min(found, key=lambda photo: photo.status is Status.MISSING, default=None)
+
+
+def with_problems(catalog: Catalog, limit: int) -> list[Photo]:
+    condition = "photos.problem IS NOT NULL AND NOT removed AND status IN (0, 3) ORDER BY photos.id LIMIT :limit"
+    return select(catalog, condition, {"limit": limit})
+
+
+def with_stacked(catalog: Catalog, photo_ids: Ids) -> Ints:
+    """The photos, and the RAW files stacked under them."""
+    sql = "SELECT id FROM photos WHERE stacked_under IN (SELECT value FROM json_each(?))"
+    return np.union1d(np.asarray(photo_ids, np.int64), catalog.ids(sql, [id_list(photo_ids)]))
+
+
+def stack_tops(catalog: Catalog, photo_ids: Ids) -> set[int]:
+    sql = "SELECT stacked_under FROM photos WHERE stacked_under IN (SELECT value FROM json_each(?))"
+    return set(catalog.ids(sql, [id_list(photo_ids)]).tolist())
+
+
+def shared_values(catalog: Catalog, photo_ids: Ids, columns: tuple[str, ...]) -> dict[str, Any]:
+    """Those of the columns on which all the photos agree."""
+    parts = ", ".join(f"min(ifnull({name}, '')) = max(ifnull({name}, '')), min({name})" for name in columns)
+    row = catalog.rows(f"SELECT {parts} FROM photos WHERE id IN (SELECT value FROM json_each(?))", [id_list(photo_ids)])
+    return {name: value for name, agree, value in zip(columns, row[0][::2], row[0][1::2], strict=True) if agree}
+
+
+def hidden(catalog: Catalog, *, stacked: bool) -> Ints:
+    """Removed photos and, if `stacked`, the RAW halves of pairs."""
+    halves = " UNION SELECT id FROM photos WHERE stacked_under IS NOT NULL" if stacked else ""
+    return catalog.ids(f"SELECT id FROM photos INDEXED BY photos_removed WHERE removed{halves}")
+
+
+def counts_by_folder(catalog: Catalog) -> dict[int, tuple[int, int]]:
+    """How many photos each folder shows, and how many of them cannot be reached."""
+    rows = catalog.rows(
+        "SELECT folder_id, count(*), sum(status IN (1, 2)) FROM photos NOT INDEXED "
+        "WHERE NOT removed AND stacked_under IS NULL AND digest IS NOT NULL GROUP BY folder_id"
+    )
+    return {folder_id: (count, lost) for folder_id, count, lost in rows}

@@ -1,0 +1,92 @@
+"""Finds or makes the tag for a path, and ties the models' words to tags."""
+
+from collections.abc import Iterable
+
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.journal import Edit
+from photoanno.names import TagPath, fold
+
+# Under these, "Rose" and "Turkey" are names, and have nothing to do with the models' words.
+_HEADINGS_OF_NAMES = frozenset(
+    {"people", "person", "persons", "who", "family", "friends", "names", "clients"}
+    | {"place", "places", "location", "locations", "where", "countries"}
+)
+
+
+def ensure(catalog: Catalog, path: TagPath, edit: Edit | None = None) -> int:
+    """The listed tag at exactly this path, made where needed. With an edit, undo takes a new tag off the list again.
+
+    A word that a model offers and the user has not used yet moves to where the user puts it: after "Pets|Dogs", that
+    is what the model's "dog" suggests.
+    """
+    with catalog.write():
+        tag_id = 0
+        for depth, name in enumerate(path):
+            listed = "SELECT id FROM tags WHERE parent_id = ? AND key = ? AND listed"
+            tag_id = catalog.value(listed, [tag_id, fold(name)]) or _list(catalog, tag_id, path[: depth + 1], edit)
+        return tag_id
+
+
+def bind_words(catalog: Catalog, paths: Iterable[TagPath]) -> None:
+    """Gives each level of each path a tag, if it has none: the user's own of that name, or else an unlisted one."""
+    with catalog.write():
+        bound = dict(catalog.rows("SELECT key, tag_id FROM words"))
+        for path in paths:
+            parent_id = 0
+            for name in path:
+                key = fold(name)
+                if key not in bound:
+                    bound[key] = _users_tag_for(catalog, key) or catalog.insert(
+                        "INSERT INTO tags (parent_id, name, key, stock) VALUES (?, ?, ?, 1)", [parent_id, name, key]
+                    )
+                    catalog.run("INSERT INTO words (key, tag_id) VALUES (?, ?)", [key, bound[key]])
+                parent_id = bound[key]
+
+
+def _list(catalog: Catalog, parent_id: int, path: TagPath, edit: Edit | None) -> int:
+    place = [parent_id, path[-1], fold(path[-1])]
+    if tag_id := _unlisted(catalog, parent_id, fold(path[-1]), may_move=not _holds_names(path[:-1])):
+        catalog.run("UPDATE tags SET parent_id = ?, name = ?, key = ?, stock = 0 WHERE id = ?", [*place, tag_id])
+    else:
+        tag_id = catalog.insert("INSERT INTO tags (parent_id, name, key) VALUES (?, ?, ?)", place)
+    if edit:
+        edit.assign("tags.listed", [tag_id], True)
+    else:
+        catalog.run("UPDATE tags SET listed = 1 WHERE id = ?", [tag_id])
+    return tag_id
+
+
+def _holds_names(headings: Iterable[str]) -> bool:
+    return not _HEADINGS_OF_NAMES.isdisjoint(map(fold, headings))
+
+
+def _unlisted(catalog: Catalog, parent_id: int, key: str, *, may_move: bool) -> int | None:
+    found: int | None = catalog.value("SELECT id FROM tags WHERE parent_id = ? AND key = ?", [parent_id, key])
+    for spelling in [key, *_singulars(key)] if may_move else []:
+        found = found or catalog.value("SELECT id FROM tags WHERE key = ? AND stock AND NOT listed", [spelling])
+    return found
+
+
+def _users_tag_for(catalog: Catalog, key: str) -> int | None:
+    for spelling in (key, f"{key}s", f"{key}es", f"{key[:-1]}ies"):
+        if spelling != key and key not in _singulars(spelling):
+            continue
+        unbound = "SELECT id FROM tags WHERE key = ? AND listed AND id NOT IN (SELECT tag_id FROM words)"
+        for (tag_id,) in catalog.rows(unbound, [spelling]):
+            if not _holds_names(name for (name,) in catalog.rows(_NAMES_ABOVE, [tag_id])):
+                return int(tag_id)
+    return None
+
+
+def _singulars(key: str) -> list[str]:
+    if key.endswith("ies"):
+        return [f"{key[:-3]}y", key[:-1]]
+    if key.endswith(("ches", "shes", "sses", "xes", "uses", "oes")):
+        return [key[:-2], key[:-1]]
+    return [key[:-1]] if key.endswith("s") else []
+
+
+_NAMES_ABOVE = """
+    WITH RECURSIVE above(id) AS (
+        SELECT parent_id FROM tags WHERE id = ? UNION SELECT parent_id FROM tags JOIN above USING (id)
+    ) SELECT name FROM tags WHERE id IN above"""

@@ -1,0 +1,90 @@
+"""What the commands share. Like them, it imports the heavy parts only when a command runs."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from photoanno.jobs import Job, Progress
+
+if TYPE_CHECKING:
+    from photoanno.library.library import Library
+
+PATH = click.Path(path_type=Path, readable=False)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What stands before the command. A command takes it through `click.pass_obj`."""
+
+    catalog: Path
+    model: str | None
+
+    @contextmanager
+    def library(self) -> Iterator["Library"]:
+        from photoanno.library.library import Library
+
+        with Library(self.catalog, self.model) as library:
+            yield library
+
+    @contextmanager
+    def library_to_change(self) -> Iterator["Library"]:
+        """Afterwards does what the window would do by itself."""
+        from photoanno.library import backups
+
+        with self.library() as library:
+            yield library
+            backups.back_up_if_due(library)
+
+
+@contextmanager
+def progress_job() -> Iterator[Job]:
+    """A job that draws a bar for each stage that lasts, where standard error is a terminal."""
+    from tqdm import tqdm
+
+    bars: list[Any] = []
+
+    def show(progress: Progress) -> None:
+        if not bars or progress.done == 0 or bars[-1].desc != progress.stage:
+            close()
+            large = (progress.total or 0) > 10_000_000
+            bars.append(
+                tqdm(desc=progress.stage, total=progress.total, unit="", unit_scale=large, delay=0.5, disable=None)
+            )
+        if not bars[-1].disable:
+            bars[-1].update(progress.done - bars[-1].n)
+
+    def close() -> None:
+        while bars:
+            bars.pop().close()
+
+    try:
+        yield Job(show)
+    finally:
+        close()
+
+
+def print_json(records: Iterable[Mapping[str, Any]]) -> None:
+    for record in records:
+        sys.stdout.write(json.dumps(record) + "\n")
+
+
+def print_photos(records: Iterable[Mapping[str, Any]], as_json: bool) -> None:
+    """Without `--json`, one path a line, in the bytes that other commands need to open it."""
+    if as_json:
+        print_json(records)
+    else:
+        for record in records:
+            click.echo(os.fsencode(record["path"]))
+
+
+def tell(message: str) -> None:
+    """One line for the user, which stays out of the results."""
+    click.echo(" ".join(message.splitlines()), err=True)

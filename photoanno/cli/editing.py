@@ -1,0 +1,61 @@
+"""Commands that edit tags, and take edits back."""
+
+from pathlib import Path
+
+import click
+
+from photoanno.cli.common import PATH, Options, progress_job, tell
+from photoanno.errors import UserError
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["add", "remove", "reject"]))
+@click.argument("name", metavar="TAG")
+@click.argument("paths", metavar="PHOTO...", nargs=-1, required=True, type=PATH)
+@click.pass_obj
+def tag(options: Options, action: str, name: str, paths: tuple[Path, ...]) -> None:
+    """Add a tag to photos, remove it, or reject it so that it is not suggested. Levels are joined by a bar."""
+    from photoanno.library import selection, tagging
+
+    with options.library_to_change() as library, progress_job() as job:
+        photo_ids = selection.photo_ids_at(library, paths)
+        if action == "add":
+            tagging.add(library, photo_ids, [name], job)
+        elif action == "remove":
+            tagging.remove(library, photo_ids, tagging.known_tags(library, name), job)
+        else:
+            tagging.reject(library, photo_ids, tagging.known_tags(library, name), job)
+
+
+@click.command()
+@click.pass_obj
+def undo(options: Options) -> None:
+    """Take back the last edit, also one from an earlier run."""
+    _step(options, redo=False)
+
+
+@click.command()
+@click.pass_obj
+def redo(options: Options) -> None:
+    """Make the last undone edit again."""
+    _step(options, redo=True)
+
+
+@click.command()
+@click.pass_obj
+def restore(options: Options) -> None:
+    """Replace a damaged catalog with its newest backup. The damaged file is kept."""
+    from photoanno.library import backups
+
+    aside = backups.restore(options.catalog)
+    tell(f"Restored the backup of {backups.newest(options.catalog):%Y-%m-%d %H:%M}. The old catalog is now {aside}.")
+
+
+def _step(options: Options, *, redo: bool) -> None:
+    from photoanno.library import history
+
+    with options.library_to_change() as library, progress_job() as job:
+        title = history.step(library, job, redo=redo)
+    if title is None:
+        raise UserError(f"There is nothing to {'redo' if redo else 'undo'}.")
+    tell(f"{'Redid' if redo else 'Undid'}: {title}")

@@ -1,0 +1,67 @@
+"""The `photoanno` command."""
+
+import multiprocessing
+import sys
+from pathlib import Path
+
+import click
+
+from photoanno import __version__
+from photoanno.cli import editing, importing
+from photoanno.cli.common import PATH, Options, tell
+from photoanno.errors import DamagedError, UserError
+from photoanno.places import default_catalog
+
+_MODEL_NAMES = ("builtin", "siglip2")
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--catalog", metavar="FILE", type=PATH, help="Use this catalog, not the one in your data folder.")
+@click.option("--model", metavar="NAME_OR_FILE", help="builtin, siglip2, or a file that train wrote.")
+@click.version_option(__version__, prog_name="photoanno")
+@click.pass_context
+def cli(context: click.Context, catalog: Path | None, model: str | None) -> None:
+    """Browse and keyword your photos. With no command, opens the window."""
+    if model and model not in _MODEL_NAMES:
+        model = str(Path(model).absolute())
+    context.obj = Options(catalog or default_catalog(), model)
+    if context.invoked_subcommand is None:
+        context.invoke(open_)
+
+
+@cli.command("open")
+@click.argument("paths", metavar="[FOLDER]...", nargs=-1, type=PATH)
+@click.pass_obj
+def open_(options: Options, paths: tuple[Path, ...]) -> None:
+    """Open the window, and import the folders."""
+    from photoanno.ui.launch import launch
+
+    sys.exit(launch(options.catalog, options.model, [path.absolute() for path in paths]))
+
+
+for command in (
+    importing.import_,
+    importing.rescan,
+    importing.locate,
+    importing.forget,
+    editing.tag,
+    editing.undo,
+    editing.redo,
+    editing.restore,
+):
+    cli.add_command(command)
+
+
+def main() -> None:
+    multiprocessing.freeze_support()
+    try:
+        cli(prog_name="photoanno")
+    except DamagedError as error:
+        tell(f"{error} `photoanno restore` brings back the newest backup of the catalog.")
+        sys.exit(1)
+    except UserError as error:
+        tell(str(error))
+        sys.exit(1)
+    except OSError as error:
+        tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)

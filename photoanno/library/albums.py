@@ -1,0 +1,46 @@
+"""Hand-picked albums and saved searches. Each change is one undo step."""
+
+from photoanno.catalog import albums
+from photoanno.catalog.albums import Album
+from photoanno.catalog.database import Ids
+from photoanno.errors import UserError
+from photoanno.library.library import Library
+from photoanno.library.selection import whole
+from photoanno.names import writable
+
+
+def every(library: Library) -> list[Album]:
+    return albums.listed(library.catalog)
+
+
+def create(library: Library, name: str, photo_ids: Ids) -> int:
+    with library.edit(f"New album “{_tidy(name)}”") as edit:
+        album_id = albums.create(edit, _tidy(name), None)
+        albums.set_members(edit, album_id, whole(library, photo_ids), True)
+        return album_id
+
+
+def save_search(library: Library, name: str, query: str) -> int:
+    with library.edit(f"Save search “{_tidy(name)}”") as edit:
+        return albums.create(edit, _tidy(name), writable(query))
+
+
+def rename(library: Library, album: Album, name: str) -> None:
+    with library.edit(f"Rename “{album.name}”") as edit:
+        edit.assign("albums.name", [album.id], _tidy(name))
+
+
+def delete(library: Library, album: Album) -> None:
+    with library.edit(f"Delete “{album.name}”") as edit:
+        edit.assign("albums.listed", [album.id], False)
+
+
+def set_members(library: Library, album: Album, photo_ids: Ids, member: bool) -> None:
+    with library.edit(f"{'Add to' if member else 'Remove from'} “{album.name}”") as edit:
+        albums.set_members(edit, album.id, whole(library, photo_ids), member)
+
+
+def _tidy(name: str) -> str:
+    if not (tidy := " ".join(writable(name).split())):
+        raise UserError("It needs a name.")
+    return tidy

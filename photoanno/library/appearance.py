@@ -1,0 +1,23 @@
+"""A tiny fingerprint of a picture, which recognises a photo after its file has been rewritten."""
+
+import numpy as np
+from PIL import Image
+
+_SIDE = 12
+_FLAT_SPREAD = 1.0
+
+
+def appearance_of(image: Image.Image) -> bytes:
+    """A grey thumbnail, then the mean colour."""
+    small = image.resize((_SIDE, _SIDE), Image.Resampling.BOX)
+    return small.convert("L").tobytes() + small.resize((1, 1), Image.Resampling.BOX).tobytes()
+
+
+def likeness(one: bytes, other: bytes) -> float:
+    """Their correlation, up to 1, under whichever turn or flip fits best."""
+    first, second = (np.frombuffer(fingerprint, np.uint8).astype(float) for fingerprint in (one, other))
+    a, b = (values[:-3].reshape(_SIDE, _SIDE) - values[:-3].mean() for values in (first, second))
+    if min(a.std(), b.std()) < _FLAT_SPREAD:
+        return float(np.abs(first - second).max() <= 2)
+    turns = [np.rot90(flipped, quarter) for flipped in (b, b.T) for quarter in range(4)]
+    return float(max((a * turned).mean() for turned in turns) / (a.std() * b.std()))

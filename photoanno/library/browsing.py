@@ -1,0 +1,124 @@
+"""What the front ends show of photos. Everything here may be slow, so the window calls it off its own thread."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from photoanno.catalog import decisions, photos
+from photoanno.catalog.database import Ids
+from photoanno.catalog.journal import SYNCED_FIELDS
+from photoanno.catalog.photos import Photo
+from photoanno.library import suggestions
+from photoanno.library.library import Library
+from photoanno.library.selection import whole
+from photoanno.names import fold
+
+_PAGE = 500
+
+
+@dataclass(frozen=True)
+class Card:
+    """One cell of the grid."""
+
+    photo: Photo
+    has_raw: bool
+    """It is a RAW file, or has one stacked under it."""
+    tags: int
+    waiting: int
+
+
+@dataclass(frozen=True)
+class TagShare:
+    tag_id: int
+    name: str
+    path: str
+    count: int
+    """How many of the selected photos have it."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    tag_id: int
+    name: str
+    path: str
+    confidence: float
+    """The mean over `photo_ids`."""
+    source: str
+    photo_ids: list[int]
+    """Those of the selected photos that it is suggested for."""
+
+
+@dataclass(frozen=True)
+class Details:
+    count: int
+    first: Photo
+    tags: list[TagShare]
+    offers: list[Offer]
+    shared: dict[str, Any]
+    """The rating, label and texts on which all the photos agree."""
+
+
+def cards(library: Library, photo_ids: Ids) -> list[Card]:
+    tops = photos.stack_tops(library.catalog, photo_ids)
+    tags = decisions.tags_of(library.catalog, photo_ids)
+    waiting = Counter(suggestion.photo_id for suggestion in suggestions.shown(library, photo_ids))
+    return [
+        Card(photo, photo.raw or photo.id in tops, len(tags[photo.id]), waiting[photo.id])
+        for photo in photos.each(library.catalog, photo_ids)
+    ]
+
+
+def details(library: Library, photo_ids: Ids) -> Details:
+    """Of a selection of at least one photo."""
+    catalog = library.catalog
+    counts = decisions.counts_among(catalog, whole(library, photo_ids))
+    offered: defaultdict[int, list[int]] = defaultdict(list)
+    sums: defaultdict[int, float] = defaultdict(float)
+    sources: dict[int, str] = {}
+    for page in _pages(photo_ids):
+        for suggestion in suggestions.shown(library, page):
+            offered[suggestion.tag_id].append(suggestion.photo_id)
+            sums[suggestion.tag_id] += suggestion.confidence
+            sources.setdefault(suggestion.tag_id, suggestion.source)
+    tree = library.tag_tree()
+    tags = [TagShare(tag_id, tree[tag_id].name, tree.text(tag_id), count) for tag_id, count in counts.items()]
+    offers = [
+        Offer(tag_id, tree[tag_id].name, tree.text(tag_id), sums[tag_id] / len(ids), sources[tag_id], ids)
+        for tag_id, ids in offered.items()
+    ]
+    return Details(
+        len(photo_ids),
+        next(photos.each(catalog, photo_ids[:1])),
+        sorted(tags, key=lambda tag: (-tag.count, fold(tag.name))),
+        sorted(offers, key=lambda offer: -sums[offer.tag_id]),
+        photos.shared_values(catalog, photo_ids, SYNCED_FIELDS),
+    )
+
+
+def records(library: Library, photo_ids: Ids) -> Iterator[dict[str, Any]]:
+    """Photos as the command line prints them."""
+    tree = library.tag_tree()
+    for page in _pages(photo_ids):
+        tags = decisions.tags_of(library.catalog, page)
+        offered = defaultdict(list)
+        for suggestion in suggestions.shown(library, page):
+            offered[suggestion.photo_id].append(
+                {"tag": tree.text(suggestion.tag_id), "confidence": round(suggestion.confidence, 4)}
+            )
+        for photo in photos.each(library.catalog, page):
+            yield {
+                "path": str(photo.path),
+                "status": photo.status.name.lower(),
+                "width": photo.width,
+                "height": photo.height,
+                "taken": photo.taken,
+                "gps": None if photo.latitude is None else [photo.latitude, photo.longitude],
+                **{name: getattr(photo, name) for name in ("camera", "lens", *SYNCED_FIELDS, "problem")},
+                "tags": sorted(map(tree.text, tags[photo.id])),
+                "suggestions": offered[photo.id],
+            }
+
+
+def _pages(photo_ids: Ids) -> Iterator[Ids]:
+    return (photo_ids[start : start + _PAGE] for start in range(0, len(photo_ids), _PAGE))

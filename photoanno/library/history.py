@@ -1,0 +1,24 @@
+"""Undo and redo of the user's edits, also from an earlier run."""
+
+from photoanno.catalog import journal, tag_edits
+from photoanno.jobs import Job
+from photoanno.library.library import Change, Library
+
+
+def next_title(library: Library, *, redo: bool) -> str | None:
+    edit = journal.next_edit(library.catalog, redo=redo)
+    return edit[1] if edit else None
+
+
+def step(library: Library, job: Job, *, redo: bool) -> str | None:
+    """Undoes, or redoes, one edit. Returns its title, or None where there was none."""
+    catalog = library.catalog
+    with catalog.write():
+        if not (edit := journal.next_edit(catalog, redo=redo)):
+            return None
+        edit_id, title = edit
+        job.begin("Redoing" if redo else "Undoing", journal.size(catalog, edit_id))
+        cells = journal.replay(catalog, edit_id, job.advance, redo=redo)
+        tag_edits.mend(catalog, edit_id)
+    library.announce(Change.EDITS | Change.PHOTOS if "photos.removed" in cells else Change.EDITS)
+    return title

@@ -1,0 +1,115 @@
+"""An open library. It only holds the parts; what a user can do is in the modules beside this one."""
+
+import dataclasses
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from enum import Flag, auto
+from pathlib import Path
+from typing import Any, Self
+
+from photoanno.catalog import journal, settings, tags
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.previews import Previews
+from photoanno.catalog.tag_tree import TagTree
+from photoanno.errors import UserError
+from photoanno.language.vocabulary import vocabulary
+from photoanno.library.settings import Settings
+from photoanno.models import loading
+from photoanno.models.scorer import Scorer
+from photoanno.search.index import Index
+from photoanno.search.space import Space
+from photoanno.workers import available_cores
+
+
+class Change(Flag):
+    PHOTOS = auto()
+    """Photos or folders came, went, moved, or were read again."""
+    EDITS = auto()
+    """Tags, ratings, captions, albums, or the undo history."""
+    SUGGESTIONS = auto()
+    SETTINGS = auto()
+
+
+class Library:
+    """Safe to share between threads. Only one job that scans, reads or analyses may run at a time."""
+
+    def __init__(self, catalog_path: Path, model: str | None = None, *, stack_pairs: bool = False) -> None:
+        """`model` overrides the catalog's setting until the user next chooses one."""
+        self.stack_pairs = stack_pairs
+        """Whether a RAW+JPEG pair is listed, and edited, as one photo."""
+        self.listeners: list[Callable[[Change], None]] = []
+        """Called on whichever thread made the change."""
+        self.first_in_line: list[int] = []
+        """Photos that analysis should take before the others: those on screen."""
+        self.model_problem: str | None = None
+        """Why the built-in model is standing in for the chosen one."""
+        self.spaces: list[Space] = []
+        try:
+            catalog_path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(f"Cannot open the catalog {catalog_path}: {error.strerror}.") from error
+        with ExitStack() as opened:
+            self.catalog = Catalog(catalog_path.resolve())
+            opened.callback(self.catalog.close)
+            self.previews = Previews(self.catalog.path)
+            opened.callback(self.previews.close)
+            stored = settings.load(self.catalog)
+            known = stored.keys() & {field.name for field in dataclasses.fields(Settings)}
+            self.settings = Settings(**{name: stored[name] for name in known})
+            try:
+                self._use(model or self.settings.model)
+            except UserError as error:
+                if model or self.settings.model == loading.BUILTIN:
+                    raise
+                self.model_problem = f"{error} The built-in model is in use instead."
+                logging.getLogger(__name__).warning(self.model_problem)
+                self._use(loading.BUILTIN)
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.spaces = []
+        self._opened.close()
+
+    @property
+    def cores(self) -> int:
+        return min(self.settings.cores or available_cores(), available_cores())
+
+    def tag_tree(self) -> TagTree:
+        return TagTree(self.catalog)
+
+    def announce(self, change: Change) -> None:
+        for listener in self.listeners:
+            listener(change)
+
+    @contextmanager
+    def edit(self, title: str, change: Change = Change.EDITS) -> Iterator[journal.Edit]:
+        """One undo step, with a title that reads after "Undo"."""
+        with journal.edit(self.catalog, title) as edit:
+            yield edit
+        self.announce(change)
+
+    def change_settings(self, **values: Any) -> None:
+        """After a change of `model`, `analysing.analyse` brings the photos up to it."""
+        changed = dataclasses.replace(self.settings, **values)
+        if "model" in values:
+            self._use(changed.model)
+            self.model_problem = None
+        settings.save(self.catalog, values)
+        self.settings = changed
+        self.announce(Change.SETTINGS)
+
+    def _use(self, choice: str) -> None:
+        kept = {space.name: space for space in self.spaces}
+        self.spaces = [kept.get(name) or self._open_space(name) for name in loading.passes(choice)]
+
+    def _open_space(self, name: str) -> Space:
+        model = loading.load(name)
+        tags.bind_words(self.catalog, map(vocabulary().path_of, model.words))
+        return Space(name, model, Index(self.catalog, model.id), Scorer(model, self.tag_tree().word_tags))

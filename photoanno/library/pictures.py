@@ -1,0 +1,74 @@
+"""Pixels for the screen: the kept preview, a larger thumbnail from a capped cache, or the photo itself."""
+
+import contextlib
+import os
+import threading
+import uuid
+
+from PIL import Image
+
+from photoanno.catalog.photos import Photo, Status
+from photoanno.errors import UserError
+from photoanno.library.library import Library
+from photoanno.library.reading import as_jpeg, shrink
+from photoanno.media.picture import open_picture
+from photoanno.places import cache_folder
+
+THUMBNAIL_SIDE = 768
+_TRIMMED_TO = 0.8
+
+
+class Pictures:
+    """Safe to share between threads."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._folder = cache_folder() / "thumbnails"
+        self._lock = threading.Lock()
+        self._cached_bytes: int | None = None
+
+    def preview(self, photo: Photo) -> bytes | None:
+        """A small JPEG, also of a photo that is offline."""
+        return self._library.previews.jpeg(photo.digest) if photo.digest else None
+
+    def thumbnail(self, photo: Photo) -> bytes | None:
+        """A JPEG of up to `THUMBNAIL_SIDE` pixels, or None where the file cannot be read now."""
+        if photo.digest is None:
+            return None
+        cached = self._folder / f"{photo.digest.hex()}.jpg"
+        with contextlib.suppress(OSError):
+            os.utime(cached)
+            return cached.read_bytes()
+        try:
+            jpeg = as_jpeg(shrink(self.picture(photo, THUMBNAIL_SIDE * 2 // 3), THUMBNAIL_SIDE))
+        except UserError:
+            return None
+        with contextlib.suppress(OSError):  # Showing it matters more than keeping it.
+            self._folder.mkdir(parents=True, exist_ok=True)
+            partial = self._folder / uuid.uuid4().hex
+            partial.write_bytes(jpeg)
+            partial.replace(cached)
+            self._count(len(jpeg))
+        return jpeg
+
+    def picture(self, photo: Photo, short_side: int | None) -> Image.Image:
+        """Upright and in sRGB, with at least that short side; None gives every pixel. Raises UserError."""
+        if photo.status is not Status.OK:
+            raise UserError(photo.problem or f"The file is {photo.status.name.lower()}.")
+        return open_picture(photo.path, short_side).image
+
+    def _count(self, added: int) -> None:
+        cap = self._library.settings.cache_megabytes << 20
+        with self._lock:
+            if self._cached_bytes is not None and self._cached_bytes + added <= cap:
+                self._cached_bytes += added
+                return
+            files = sorted((stat.st_mtime, stat.st_size, p) for p in self._folder.glob("*.jpg") if (stat := p.stat()))
+            total = sum(size for _, size, _ in files)
+            goal = cap * _TRIMMED_TO if total > cap else cap
+            for _, size, path in files:
+                if total <= goal:
+                    break
+                path.unlink(missing_ok=True)
+                total -= size
+            self._cached_bytes = total

@@ -1,0 +1,32 @@
+"""What failed, and why."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from photoanno.catalog import folders, photos
+from photoanno.catalog.folders import Role
+from photoanno.jobs import Job
+from photoanno.library import importing
+from photoanno.library.library import Library
+
+MOST_LISTED = 5000
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: Path
+    reason: str
+    photo_id: int | None = None
+
+
+def every(library: Library) -> list[Problem]:
+    catalog = library.catalog
+    unlisted = [folder for folder in folders.every(catalog) if folder.problem and folder.role is not Role.REMOVED]
+    return [
+        *(Problem(folder.path, str(folder.problem)) for folder in unlisted),
+        *(Problem(photo.path, str(photo.problem), photo.id) for photo in photos.with_problems(catalog, MOST_LISTED)),
+    ]
+
+
+def retry(library: Library, problems: list[Problem], job: Job) -> importing.Report:
+    return importing.retry(library, [problem.photo_id for problem in problems if problem.photo_id], job)

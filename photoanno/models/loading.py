@@ -1,0 +1,25 @@
+"""Models by the names that users give them."""
+
+from pathlib import Path
+
+from photoanno.models.model import Model
+from photoanno.places import resource
+
+BUILTIN = "builtin"
+SIGLIP = "siglip2"
+
+
+def load(name: str) -> Model:
+    """`name` is "builtin", "siglip2", or the path of a file that `train` wrote."""
+    if name == SIGLIP:
+        from photoanno.models.siglip.model import load_siglip
+
+        return load_siglip()
+    from photoanno.models.ccd_model import load_model
+
+    return load_model(resource("builtin.npz") if name == BUILTIN else Path(name))
+
+
+def passes(name: str) -> list[str]:
+    """The models that analyse a photo under this choice. The first runs at import, and a later one refines it."""
+    return [BUILTIN, SIGLIP] if name == SIGLIP else [name]

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from photoanno import __version__
-from photoanno.cli import editing, importing
+from photoanno.cli import editing, importing, training
 from photoanno.cli.common import PATH, Options, tell
 from photoanno.errors import DamagedError, UserError
 from photoanno.places import default_catalog
@@ -48,6 +48,8 @@ for command in (
     editing.undo,
     editing.redo,
     editing.restore,
+    training.train,
+    training.evaluate,
 ):
     cli.add_command(command)
 

@@ -26,6 +26,13 @@ def mean_average_precision(scores: Floats, truth: Bools, known: Bools | None = N
     return _mean(precisions[~np.isnan(precisions)])
 
 
+def precision_at_recalls(scores: Floats, truth: Bools, recalls: Floats) -> Floats:
+    """For one word's (photos,): the best precision at which each recall is reached or passed."""
+    ranks = np.flatnonzero(truth[np.argsort(-scores, kind="stable")]) + 1
+    best = np.maximum.accumulate((np.arange(1, len(ranks) + 1) / ranks)[::-1])[::-1]
+    return np.asarray(best[np.maximum(np.ceil(recalls * len(ranks) - 1e-9).astype(int), 1) - 1])
+
+
 def best_words(scores: Floats, count: int = 5) -> Bools:
     """Marks each photo's `count` highest scores."""
     given = np.zeros(scores.shape, bool)

@@ -1,0 +1,232 @@
+"""From an embedded photo to evidence for each word, on about the scale of log-odds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from photoanno.arrays import Bytes, Floats, Ints
+from photoanno.learning.calibration import soft_logit
+from photoanno.learning.ccd import Metric
+from photoanno.learning.hashing import Codes, Hasher, hamming_nearest
+from photoanno.learning.moments import Affine, Moments, blocks
+from photoanno.learning.paapl import Paapl
+
+MAX_BANK = 20_000
+"""The most samples that a model keeps, which bounds its size and the cost of a photo."""
+_SOFTNESS = 1e-3
+
+
+class Annotator(Protocol):
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        """(n, words) from the embedded points and the metric's codes."""
+
+    def after(self, first: Affine) -> Self:
+        """The same annotator, for points that `first` has yet to map."""
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Training photos as weak classifiers: their codes, and their labels in 255ths."""
+
+    codes: Floats
+    labels: Bytes
+
+    def distances(self, codes: Floats) -> Floats:
+        """(n, samples): squared, less each row's smallest."""
+        distances = (-2 * codes) @ self.codes.T
+        distances += self._squares
+        distances -= distances.min(axis=1, keepdims=True)
+        return distances
+
+    def vote(self, weights: Floats) -> Floats:
+        """Equation 4.24 for each single word, from (n, samples) weights."""
+        return np.asarray(weights @ self.shares / weights.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self.labels / np.float32(255)
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray((self.codes**2).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What an annotator learns from: some rows of the points and labels, with their sums and their metric."""
+
+    points: Floats
+    labels: Floats
+    rows: Ints
+    moments: Moments
+    ridge: float
+    metric: Metric
+    hashing: Callable[[Floats], Hasher]
+
+    @cached_property
+    def bank(self) -> Bank:
+        rows = np.sort(np.random.default_rng(0).permutation(self.rows)[:MAX_BANK])
+        codes = [
+            self.metric.labelled_code(self.points[rows[part]], self.labels[rows[part]]) for part in blocks(len(rows))
+        ]
+        return Bank(np.vstack(codes), np.rint(self.labels[rows].clip(0, 1) * 255).astype(np.uint8))
+
+
+class _FromCodes:
+    def after(self, first: Affine) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class MapAnnotator(_FromCodes):
+    """Equation 4.1, with the sample weights of 4.7, 4.16 or 4.20 at a temperature."""
+
+    bank: Bank
+    scales: Floats
+
+    @classmethod
+    def fit(cls, lesson: Lesson, temperature: float) -> Self:
+        scales = np.sqrt(lesson.metric.precision / np.float32(temperature))
+        return cls(Bank(lesson.bank.codes * scales, lesson.bank.labels), scales)
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        return soft_logit(self.bank.vote(_falling(self.bank.distances(codes * self.scales))), _SOFTNESS)
+
+
+@dataclass(frozen=True)
+class NearestNeighbours(_FromCodes):
+    """Section 4.1.1: the share of the k nearest samples that have the word."""
+
+    bank: Bank
+    count: int
+
+    @classmethod
+    def fit(cls, lesson: Lesson, count: float) -> Self:
+        return cls(lesson.bank, min(int(count), len(lesson.bank.codes)))
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        nearest = np.argpartition(self.bank.distances(codes), self.count - 1, axis=1)[:, : self.count]
+        return soft_logit(self.bank.shares[nearest].mean(axis=1), 0.5 / self.count)
+
+
+@dataclass(frozen=True)
+class HammingNeighbours(_FromCodes):
+    """Appendix E.5: nearest neighbours among binary codes."""
+
+    hasher: Hasher
+    codes: Codes
+    labels: Bytes
+    count: int
+
+    @classmethod
+    def fit(cls, lesson: Lesson, count: float) -> Self:
+        bank, hasher = lesson.bank, lesson.hashing(lesson.bank.codes)
+        return cls(hasher, np.asfortranarray(hasher.encode(bank.codes)), bank.labels, min(int(count), len(bank.codes)))
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        nearest = (hamming_nearest(self.codes, query, self.count)[0] for query in self.hasher.encode(codes))
+        return soft_logit(np.array([self.labels[rows].mean(axis=0) for rows in nearest]) / 255, 0.5 / self.count)
+
+
+@dataclass(frozen=True)
+class LinearAnnotator:
+    """Least squares on the labels: the regression that CCD's code is a part of, with no dimension dropped."""
+
+    predictor: Affine
+    softness: Floats
+
+    @classmethod
+    def fit(cls, lesson: Lesson, _: float) -> Self:
+        # The prediction's noise goes with the word's spread.
+        softness = 0.1 * np.sqrt(np.maximum(np.diag(lesson.moments.cyy), 1e-4))
+        return cls(lesson.moments.predictor(lesson.ridge), softness.astype(np.float32))
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        return soft_logit(self.predictor(points), self.softness)
+
+    def after(self, first: Affine) -> Self:
+        return replace(self, predictor=self.predictor.after(first))
+
+
+@dataclass(frozen=True)
+class PaaplAnnotator:
+    """The slides' online ranker. Its scores mean something only against each other, so they are centred."""
+
+    ranker: Affine
+
+    @classmethod
+    def fit(cls, lesson: Lesson, epochs: float) -> Self:
+        mean, words = lesson.moments.mean_x.astype(np.float32), lesson.labels.shape[1]
+        length = np.float32(np.sqrt(max(np.trace(lesson.moments.xx) / lesson.moments.count - mean @ mean, 1e-9)))
+        learner, random = Paapl(len(mean) + 1, words), np.random.default_rng(0)
+        for _ in range(int(epochs)):
+            order = random.permutation(lesson.rows)
+            for block in blocks(len(order)):
+                points = (lesson.points[order[block]] - mean) / length
+                learner.epoch(np.pad(points, ((0, 0), (0, 1)), constant_values=0.5), lesson.labels[order[block]] > 0.5)
+        weights = learner.averaged_weights - learner.averaged_weights.mean(axis=1, keepdims=True)
+        return cls(Affine.around(mean, weights[:-1] / length, 0.5 * weights[-1]))
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        return self.ranker(points)
+
+    def after(self, first: Affine) -> Self:
+        return replace(self, ranker=self.ranker.after(first))
+
+
+@dataclass(frozen=True)
+class Pda:
+    """Probabilistic discriminant analysis (equations 6.17 to 6.20), for photos with one word each."""
+
+    log_likelihoods: Affine
+    """Equation 6.20, less the terms that all classes share."""
+
+    @classmethod
+    def fit(cls, lesson: Lesson, _: float) -> Self:
+        moments = lesson.moments
+        # With one word a photo, this makes Sigma_b = spread @ spread.T, and the problem as small as the vocabulary.
+        roots = np.sqrt(np.maximum(moments.mean_y, 1e-12))
+        spread, solved = moments.cxy / roots, moments.regression(lesson.ridge) / roots
+        shares, directions = np.linalg.eigh(spread.T @ solved)
+        shares = shares.clip(1e-12, 1 - 1e-6)
+        axes = solved @ directions / np.sqrt(shares * (1 - shares))
+        size = max(moments.count / len(roots), 2)
+        axes *= np.sqrt((size - 1) / size)
+        psi = np.maximum(0, (size - 1) / size * shares / (1 - shares) - 1 / size)
+        centres = (spread / roots).T @ axes * (size * psi / (size * psi + 1))
+        slopes = centres / (1 + psi / (size * psi + 1))
+        return cls(Affine.around(moments.mean_x, axes @ slopes.T, -(slopes * centres).sum(axis=1) / 2))
+
+    def evidence(self, points: Floats, codes: Floats) -> Floats:
+        scores = self.log_likelihoods(points)
+        lead = scores - np.sort(scores, axis=1)[:, -2:].mean(axis=1, keepdims=True)
+        return np.asarray(2 * np.arcsinh(lead))  # Linear near a tie; a Gaussian's tails overstate a clear lead.
+
+    def after(self, first: Affine) -> Self:
+        return replace(self, log_likelihoods=self.log_likelihoods.after(first))
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[[Lesson, float], Annotator]
+    settings: tuple[float, ...] = (0,)
+    """The values of its one setting that training tries, in order."""
+
+
+ANNOTATORS = {
+    "map": Method(MapAnnotator.fit, (0.0625, 0.125, 0.25, 0.5, 1, 2, 4)),
+    "knn": Method(NearestNeighbours.fit, (5, 10, 25, 50, 100, 200, 400)),
+    "hamming": Method(HammingNeighbours.fit, (5, 10, 25, 50, 100, 200, 400)),
+    "linear": Method(LinearAnnotator.fit),
+    "paapl": Method(PaaplAnnotator.fit, (2, 5, 10)),
+    "pda": Method(Pda.fit),
+}
+
+
+def _falling(distances: Floats) -> Floats:
+    """exp(-distances), in place. The cap keeps out subnormal numbers, which are very slow."""
+    np.minimum(distances, 40, out=distances)
+    return np.exp(np.negative(distances, out=distances), out=distances)

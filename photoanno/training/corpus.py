@@ -1,0 +1,91 @@
+"""Labelled photos, pooled from sources that each label only some of the words."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from photoanno.arrays import Bools, Ints
+from photoanno.errors import UserError
+from photoanno.language.labels import Labeller
+from photoanno.names import fold
+
+MAX_WORDS = 5000
+
+
+@dataclass
+class Entry:
+    """What a source says of one photo."""
+
+    keywords: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+
+Source = dict[Path, Entry]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    paths: Sequence[Path]
+    words: Sequence[str]
+    present: Bools
+    """(photos, words)."""
+    source: Ints
+    """(photos,)."""
+    labelled_by: Bools
+    """(sources, words): whether a word's absence from that source's photos means anything."""
+
+    @classmethod
+    def pool(cls, sources: Sequence[Source], concepts: Collection[str] = (), least_photos: int = 1) -> Self:
+        """Texts are searched for `concepts`.
+
+        Keywords are taken as complete and texts are not, so a word that some source has as a keyword is learnt from
+        such sources alone.
+        """
+        names: dict[str, str] = {}
+        keywords = [{_name(names, k) for entry in source.values() for k in entry.keywords} for source in sources]
+        from_text = {_name(names, concept) for concept in concepts}.difference(*keywords)
+        labeller = Labeller(sorted(from_text)) if from_text else None
+        photos: dict[Path, tuple[int, set[str]]] = {}
+        for number, source in enumerate(sources):
+            for path, entry in source.items():
+                found = {_name(names, keyword) for keyword in entry.keywords}
+                found.update(*(labeller.labels(text) for text in entry.texts if labeller))
+                photos.setdefault(path, (number, set()))[1].update(found)
+        counts = Counter(word for _, found in photos.values() for word in found)
+        words = sorted(word for word, count in counts.items() if count >= least_photos)
+        if not words:
+            raise UserError(f"No word is on {least_photos} or more of the {len(photos):,} photos.")
+        if len(words) > MAX_WORDS:
+            raise UserError(
+                f"There are {len(words):,} words, and a model holds {MAX_WORDS:,} at most. "
+                "Raise --least-photos to leave out the rarest."
+            )
+        columns = {word: column for column, word in enumerate(words)}
+        present = np.zeros((len(photos), len(words)), bool)
+        for row, (_, found) in enumerate(photos.values()):
+            present[row, [columns[word] for word in found if word in columns]] = True
+        has_text = [any(entry.texts for entry in source.values()) for source in sources]
+        labelled_by = [
+            [word in own or (texts and word in from_text) for word in words]
+            for own, texts in zip(keywords, has_text, strict=True)
+        ]
+        return cls(
+            list(photos), words, present, np.array([number for number, _ in photos.values()]), np.array(labelled_by)
+        )
+
+    def known(self, rows: Ints) -> Bools:
+        return self.labelled_by[self.source[rows]]
+
+    def only(self, rows: Ints) -> Self:
+        return replace(
+            self, paths=[self.paths[row] for row in rows], present=self.present[rows], source=self.source[rows]
+        )
+
+
+def _name(names: dict[str, str], spelling: str) -> str:
+    """A word keeps the first of its spellings."""
+    return names.setdefault(fold(spelling), spelling)

@@ -1,7 +1,13 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from photoanno.jobs import Job
+from photoanno.library import folders
+from photoanno.library.library import Library
+from tests.samples import SOURCES, import_paths, save_photo
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -17,3 +23,41 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PHOTOANNO_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def imported(tmp_path_factory):
+    """Importing starts processes, so it is done once, and tests get copies."""
+    folder = tmp_path_factory.mktemp("imported")
+    for day, name in enumerate(SOURCES, 1):
+        save_photo(folder / "photos" / f"{name}.jpg", name, taken=f"2024:07:{day:02} 12:00:00", camera="Test One")
+    with Library(folder / "catalog" / "catalog.db") as library:
+        import_paths(library, folder / "photos")
+    return folder
+
+
+@pytest.fixture
+def photos(imported, tmp_path):
+    """A folder with NAME.jpg for each of `samples.SOURCES`, taken on 1 to 6 July 2024."""
+    return shutil.copytree(imported / "photos", tmp_path / "photos")
+
+
+@pytest.fixture
+def catalog_path(imported, photos, tmp_path):
+    """A closed catalog into which `photos` has been imported."""
+    path = shutil.copytree(imported / "catalog", tmp_path / "catalog", ignore=shutil.ignore_patterns("*.index"))
+    with Library(path / "catalog.db") as library:
+        folders.locate(library, imported / "photos", photos, Job())
+    return path / "catalog.db"
+
+
+@pytest.fixture
+def library(catalog_path):
+    with Library(catalog_path) as library:
+        yield library
+
+
+@pytest.fixture
+def empty_library(tmp_path):
+    with Library(tmp_path / "empty" / "catalog.db") as library:
+        yield library

@@ -145,7 +145,7 @@ def settle(catalog: Catalog, arrival: Arrival, photo: Photo | None, facts: Mappi
 def inherit(catalog: Catalog, photo_id: int, source_id: int) -> None:
     """Gives a new photo all that the user has said about another."""
     pair = {"photo": photo_id, "source": source_id}
-    columns = ", ".join([*SYNCED_FIELDS, "edited"])
+    columns = ", ".join(SYNCED_FIELDS)
     catalog.run(
         f"UPDATE photos SET ({columns}) = (SELECT {columns} FROM photos WHERE id = :source) WHERE id = :photo", pair
     )

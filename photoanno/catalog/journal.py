@@ -110,8 +110,7 @@ def _apply(catalog: Catalog, step: int, cell: str, side: str) -> None:
             [step],
         )
     else:
-        edited = f", edited = edited | {1 << SYNCED_FIELDS.index(column)}" if column in SYNCED_FIELDS else ""
-        catalog.run(f"UPDATE {table} SET {column} = {side}{edited} FROM changes WHERE step_id = ? AND id = a", [step])
+        catalog.run(f"UPDATE {table} SET {column} = {side} FROM changes WHERE step_id = ? AND id = a", [step])
     if photos := _PHOTOS_WITH_NEW_SIDECARS.get(cell):
         catalog.run(
             f"INSERT INTO unsynced (photo_id) SELECT * FROM ({photos}) WHERE true "

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,26 +49,21 @@ def progress_job() -> Iterator[Job]:
     """A job that draws a bar for each stage that lasts, where standard error is a terminal."""
     from tqdm import tqdm
 
-    bars: list[Any] = []
+    with ExitStack() as stage:
+        bar: Any = None
 
-    def show(progress: Progress) -> None:
-        if not bars or progress.done == 0 or bars[-1].desc != progress.stage:
-            close()
-            large = (progress.total or 0) > 10_000_000
-            bars.append(
-                tqdm(desc=progress.stage, total=progress.total, unit="", unit_scale=large, delay=0.5, disable=None)
-            )
-        if not bars[-1].disable:
-            bars[-1].update(progress.done - bars[-1].n)
+        def show(progress: Progress) -> None:
+            nonlocal bar
+            if bar is None or progress.done == 0:
+                stage.close()
+                large = (progress.total or 0) > 10_000_000
+                bar = tqdm(
+                    desc=progress.stage, total=progress.total, unit="", unit_scale=large, delay=0.5, disable=None
+                )
+                stage.enter_context(bar)
+            bar.update(progress.done - bar.n)
 
-    def close() -> None:
-        while bars:
-            bars.pop().close()
-
-    try:
         yield Job(show)
-    finally:
-        close()
 
 
 def print_json(records: Iterable[Mapping[str, Any]]) -> None:

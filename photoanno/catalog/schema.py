@@ -59,7 +59,6 @@ CREATE TABLE photos (
     caption TEXT,
     creator TEXT,
     copyright TEXT,
-    edited INTEGER NOT NULL DEFAULT 0,  -- A bit for each of the six columns above that the user has ever set.
     problem TEXT,
     appearance BLOB
 );
@@ -71,6 +70,28 @@ CREATE INDEX raw_photos ON photos (folder_id) WHERE raw;
 CREATE INDEX photos_with_problems ON photos (id) WHERE problem IS NOT NULL;
 CREATE INDEX photos_removed ON photos (folder_id) WHERE removed;
 CREATE INDEX lost_photos_by_appearance ON photos (appearance) WHERE status IN (1, 2);
+CREATE INDEX photos_by_rating ON photos (rating) WHERE rating IS NOT NULL;
+
+-- `revision` grows whenever the list of photos, or their order by time or name, may have changed.
+CREATE TABLE listing (revision INTEGER NOT NULL);
+INSERT INTO listing VALUES (0);
+CREATE TRIGGER listing_changed AFTER UPDATE OF key, removed, stacked_under, digest, taken ON photos
+BEGIN UPDATE listing SET revision = revision + 1; END;
+
+CREATE VIRTUAL TABLE photo_text USING fts5(
+    key, title, caption, content = photos, content_rowid = id, columnsize = 0,
+    tokenize = 'unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER photo_added AFTER INSERT ON photos BEGIN
+    UPDATE listing SET revision = revision + 1;
+    INSERT INTO photo_text (rowid, key, title, caption) VALUES (new.id, new.key, new.title, new.caption);
+END;
+CREATE TRIGGER photo_text_changed AFTER UPDATE OF key, title, caption ON photos
+WHEN (old.key, old.title, old.caption) IS NOT (new.key, new.title, new.caption) BEGIN
+    INSERT INTO photo_text (photo_text, rowid, key, title, caption)
+    VALUES ('delete', old.id, old.key, old.title, old.caption);
+    INSERT INTO photo_text (rowid, key, title, caption) VALUES (new.id, new.key, new.title, new.caption);
+END;
 
 -- Files that a scan found new or changed, waiting to be read.
 CREATE TABLE arrivals (
@@ -162,4 +183,20 @@ CREATE TABLE changes (
 
 -- Photos whose sidecar lags behind the user's edits. `revision` grows with each further edit.
 CREATE TABLE unsynced (photo_id INTEGER PRIMARY KEY REFERENCES photos, revision INTEGER NOT NULL DEFAULT 1);
+
+-- A photo's files as sync last knew them: compressed JSON, and the sidecars' stamps for a quick comparison.
+CREATE TABLE sync_memories (photo_id INTEGER PRIMARY KEY REFERENCES photos, stamps TEXT NOT NULL, memory BLOB NOT NULL);
+-- The folder's digests when its sidecars were last taken in.
+CREATE TABLE sync_folders (folder_id INTEGER PRIMARY KEY REFERENCES folders, pulled TEXT NOT NULL);
+CREATE TABLE sync_problems (photo_id INTEGER PRIMARY KEY REFERENCES photos, sidecar BLOB NOT NULL, reason TEXT NOT NULL);
+-- What a sync took away: a tag with its former state, or a field with its former value.
+CREATE TABLE sync_removals (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    tag_id INTEGER REFERENCES tags,
+    field TEXT,
+    value,
+    at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    UNIQUE (photo_id, tag_id)
+);
 """

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from photoanno import __version__
-from photoanno.cli import editing, importing, training
+from photoanno.cli import editing, finding, importing, training
 from photoanno.cli.common import PATH, Options, tell
 from photoanno.errors import DamagedError, UserError
 from photoanno.places import default_catalog
@@ -44,6 +44,8 @@ for command in (
     importing.rescan,
     importing.locate,
     importing.forget,
+    finding.search,
+    finding.similar,
     editing.tag,
     editing.undo,
     editing.redo,

@@ -18,6 +18,7 @@ from photoanno.library.settings import Settings
 from photoanno.models import loading
 from photoanno.models.scorer import Scorer
 from photoanno.search.index import Index
+from photoanno.search.shelf import ShelfKeeper
 from photoanno.search.space import Space
 from photoanno.workers import available_cores
 
@@ -52,6 +53,7 @@ class Library:
         with ExitStack() as opened:
             self.catalog = Catalog(catalog_path.resolve())
             opened.callback(self.catalog.close)
+            self.shelves = ShelfKeeper(self.catalog)
             self.previews = Previews(self.catalog.path)
             opened.callback(self.previews.close)
             stored = settings.load(self.catalog)

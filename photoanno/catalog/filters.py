@@ -1,0 +1,119 @@
+"""The photos that meet one condition, as ids in any order, removed photos included.
+
+A `column` comes from our own tables of filters, never from the user.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from photoanno.arrays import Floats, Ints
+from photoanno.catalog import folders
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
+from photoanno.catalog.suggestions import WAITING
+from photoanno.names import fold, readable
+
+_PHOTOS = "SELECT id FROM photos WHERE"
+STATES = {
+    "tagged": "SELECT photo_id FROM decisions INDEXED BY decisions_by_tag WHERE state > 0",
+    "rated": f"{_PHOTOS} rating > 0",
+    "rejected": f"{_PHOTOS} rating < 0",
+    "labelled": f"{_PHOTOS} label IS NOT NULL",
+    "captioned": f"{_PHOTOS} caption IS NOT NULL",
+    "dated": f"{_PHOTOS} taken IS NOT NULL",
+    "geotagged": f"{_PHOTOS} latitude IS NOT NULL",
+    "raw": f"{_PHOTOS} raw",
+    "portrait": f"{_PHOTOS} height > width",
+    "landscape": f"{_PHOTOS} width > height",
+    "square": f"{_PHOTOS} width = height",
+    "offline": f"{_PHOTOS} status = 1",
+    "missing": f"{_PHOTOS} status = 2",
+    "unreadable": f"{_PHOTOS} status = 3",
+}
+
+
+def in_state(catalog: Catalog, state: str) -> Ints:
+    return catalog.ids(STATES[state])
+
+
+def between(catalog: Catalog, column: str, low: float | str, high: float | str) -> Ints:
+    """Both ends count."""
+    return catalog.ids(f"{_PHOTOS} {column} BETWEEN ? AND ?", [low, high])
+
+
+def containing(catalog: Catalog, column: str, text: str) -> Ints:
+    """In any letter case. Text with * or ? has to match the whole value."""
+    if not {"*", "?"} & set(text):
+        text = f"*{text}*"
+    return catalog.ids(f"{_PHOTOS} {column} GLOB ?", ["".join(map(_any_case, re.sub(r"\*+", "*", text)))])
+
+
+def values_of(catalog: Catalog, column: str) -> list[str]:
+    """Commonest first."""
+    sql = f"SELECT {column} FROM photos WHERE {column} IS NOT NULL AND NOT removed GROUP BY 1 ORDER BY count(*) DESC"
+    return [value for (value,) in catalog.rows(f"{sql} LIMIT 1000")]
+
+
+def mentioning(catalog: Catalog, phrases: Sequence[str]) -> Ints:
+    """Photos whose file name, title or caption holds one of the phrases, as whole words."""
+    match = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
+    return catalog.ids("SELECT rowid FROM photo_text WHERE photo_text MATCH ?", [match])
+
+
+def in_folders(catalog: Catalog, folder_ids: Ids) -> Ints:
+    return catalog.ids(f"{_PHOTOS} folder_id IN (SELECT value FROM json_each(?))", [id_list(folder_ids)])
+
+
+def folders_under(catalog: Catalog, top: Path) -> Ints:
+    """By its exact spelling or, where that finds nothing, in any letter case."""
+    exact = catalog.ids(f"SELECT id FROM folders WHERE {folders.IN_SUBTREE}", folders.subtree(top))
+    below = fold(readable(os.path.join(top, "")))
+    loose = "SELECT id FROM folders WHERE instr(key || :separator, :below) = 1"
+    return exact if len(exact) else catalog.ids(loose, {"separator": os.sep, "below": below})
+
+
+def folders_containing(catalog: Catalog, text: str) -> dict[int, str]:
+    """The folded path of each folder in which the folded text occurs."""
+    return dict(catalog.rows("SELECT id, key FROM folders WHERE instr(key, ?) AND role != 2", [text]))
+
+
+def folder_paths(catalog: Catalog) -> list[str]:
+    rows = catalog.rows("SELECT path FROM folders WHERE role != 2 ORDER BY path")
+    return [readable(os.fsdecode(path)) for (path,) in rows]
+
+
+def in_albums(catalog: Catalog, album_ids: Ids) -> Ints:
+    sql = "SELECT photo_id FROM album_photos WHERE album_id IN (SELECT value FROM json_each(?)) AND member"
+    return catalog.ids(sql, [id_list(album_ids)])
+
+
+def album_names(catalog: Catalog) -> dict[int, str]:
+    """Of the hand-picked albums."""
+    return dict(catalog.rows("SELECT id, name FROM albums WHERE listed AND query IS NULL ORDER BY name"))
+
+
+def decided(catalog: Catalog, tag_ids: Ids, *, confirmed: bool) -> Ints:
+    """Photos for which one of the tags is confirmed, or else rejected. A photo may come more than once."""
+    state = "state > 0" if confirmed else "state = -1"
+    sql = f"SELECT photo_id FROM json_each(?) CROSS JOIN decisions ON tag_id = value WHERE {state}"
+    return catalog.ids(sql, [id_list(tag_ids)])
+
+
+def waiting(catalog: Catalog, tag_ids: Ids | None, threshold: float) -> tuple[Ints, Floats]:
+    """The photo and the confidence of each waiting suggestion of these tags, or of any tag."""
+    chosen = "true" if tag_ids is None else "suggestions.tag_id IN (SELECT value FROM json_each(:tags))"
+    packed = catalog.ids(
+        f"SELECT photo_id << 24 | CAST(confidence * 0xFFFFFF AS INTEGER) FROM suggestions WHERE {chosen} AND {WAITING}",
+        {"tags": id_list(() if tag_ids is None else tag_ids), "threshold": threshold},
+    )
+    return packed >> 24, ((packed & 0xFFFFFF) / 0xFFFFFF).astype(np.float32)
+
+
+def _any_case(letter: str) -> str:
+    """LIKE ignores letter case only in ASCII, so each letter becomes a GLOB class."""
+    spellings = {spelling for spelling in (letter, letter.lower(), letter.upper()) if len(spelling) == 1}
+    return f"[{''.join(sorted(spellings))}]" if len(spellings) > 1 or letter == "[" else letter

@@ -1,0 +1,189 @@
+"""Answers a parsed query."""
+
+import functools
+import itertools
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from photoanno.arrays import Bools
+from photoanno.catalog import filters
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.tag_tree import TagTree
+from photoanno.jobs import Job
+from photoanno.names import fold
+from photoanno.search import filtering, likelihood, mentions
+from photoanno.search.lexicon import Lexicon
+from photoanno.search.match import Match
+from photoanno.search.query import All, Either, Filter, Node, Not, Word
+from photoanno.search.shelf import Shelf
+from photoanno.search.space import Space
+
+_LONGEST_NAME = 6
+_IN_TEXT = 0.9
+_IN_FOLDER_NAME = 0.6
+_FILLERS = frozenset({"a", "an", "the", "and", "&", "at", "by", "in", "of", "on", "with", "my", "our"})
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something to tell the user about the word from `start` to `end` of the query."""
+
+    text: str
+    start: int
+    end: int
+    near: list[str] = field(default_factory=list)
+    """Words to offer in its place."""
+
+
+@dataclass(frozen=True)
+class _Name:
+    """One or more typed words that are looked up together."""
+
+    word: Word
+    tag_ids: list[int]
+
+
+class Matcher:
+    """For one query."""
+
+    def __init__(self, catalog: Catalog, shelf: Shelf, spaces: Sequence[Space], threshold: float, job: Job) -> None:
+        self._catalog, self._shelf, self._spaces, self._threshold, self._job = catalog, shelf, spaces, threshold, job
+        self.notices: list[Notice] = []
+
+    def match(self, node: Node) -> Match:
+        found = self._known(node)
+        return Match(np.zeros(self._shelf.size, bool)) if found is None else found
+
+    @functools.cached_property
+    def _tree(self) -> TagTree:
+        return TagTree(self._catalog)
+
+    @functools.cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._tree)
+
+    def _known(self, node: Node) -> Match | None:
+        """None for a word that nobody knows."""
+        self._job.checkpoint()
+        match node:
+            case Word():
+                return self._words([node])
+            case Filter():
+                return self._filter(node)
+            case Not(part):
+                return ~self.match(part)
+            case Either(parts):
+                return functools.reduce(operator.or_, map(self.match, parts))
+            case All(parts):
+                return _product(self._factors(parts)) if parts else Match(self._shelf.listed)
+
+    def _factors(self, parts: Sequence[Node]) -> Iterator[Match | None]:
+        for plain, run in itertools.groupby(parts, lambda part: isinstance(part, Word) and not part.quoted):
+            if plain:
+                yield self._words([part for part in run if isinstance(part, Word)])
+            else:
+                yield from map(self._known, run)
+
+    def _filter(self, term: Filter) -> Match:
+        if term.name in ("tag", "suggested") and not filtering.tags_named(self._tree, term.value):
+            start = term.start + len(term.name) + 1
+            near = self._lexicon.near(term.value)
+            self.notices.append(Notice(f"There is no tag “{term.value}”.", start, term.end, near))
+        if term.name != "suggested":
+            return Match(filtering.matching(term, self._catalog, self._shelf, self._tree, self._threshold))
+        waiting = filters.waiting(self._catalog, filtering.tags_named(self._tree, term.value), self._threshold)
+        confidences = self._shelf.spread(*waiting)
+        with np.errstate(divide="ignore"):
+            return Match(confidences > 0, np.log(confidences))
+
+    def _words(self, words: list[Word]) -> Match | None:
+        """Known names multiply. Where there is an unknown one, a model that reads text takes the phrase whole."""
+        names = list(self._names(words))
+        meant = [name for name in names if name.tag_ids or fold(name.word.text) not in _FILLERS] or names
+        if all(name.tag_ids for name in meant):
+            return _product(self._name(name, self._spaces) for name in meant)
+        # No model has heard of the user's dog, so in "Rex on a sofa" it reads only "on a sofa".
+        own = [name for name in meant if self._lexicon.is_own(name.tag_ids)]
+        phrase = " ".join(name.word.text for name in names if name not in own)
+        others = [name for name in meant if name not in own]
+        reader = self._spaces[-1]
+        if head := reader.model.read(phrase):
+            logits = likelihood.of_phrase(head, reader, self._shelf, self._job)
+            read = self._with_the_unread(Match.of_logits(logits, self._shelf.listed), others)
+            return _product(iter([read, *(self._name(name, self._spaces) for name in own)]))
+        return _product(self._name(name, self._spaces) if name.tag_ids else self._guess(name) for name in meant)
+
+    def _with_the_unread(self, read: Match, names: list[_Name]) -> Match:
+        """Adds the photos that still wait for the reading model, and what is written or decided about all photos."""
+        unread = self._shelf.listed & ~read.possible()
+        if unread.any():
+            loose = (_Name(name.word, name.tag_ids or self._lexicon.broader(name.word.text)) for name in names)
+            if by_words := _product(self._name(name, self._spaces[:-1]) for name in loose):
+                read |= by_words & Match(unread)
+        for strength, folders_too in ((_IN_TEXT, False), (_IN_FOLDER_NAME, True)):
+            written = self._shelf.listed
+            for name in names:
+                if written.any():
+                    in_text, in_folder = self._mentioned(name.word.text)
+                    written = written & (in_text | self._confirmed(name.tag_ids) | (in_folder & folders_too))
+            read = read.supported(written, strength)
+        return read & Match(~functools.reduce(operator.or_, (self._rejected(name.tag_ids) for name in names)))
+
+    def _names(self, words: list[Word]) -> Iterator[_Name]:
+        """Takes the longest name at each place, so that a hot dog is no dog."""
+        start = 0
+        while start < len(words):
+            for stop in range(min(len(words), start + _LONGEST_NAME), start, -1):
+                text = " ".join(word.text for word in words[start:stop])
+                if tag_ids := self._lexicon.named(text):
+                    break
+            if not tag_ids and fold(text) not in _FILLERS:
+                tag_ids = self._lexicon.holding(text)
+            yield _Name(Word(text, words[start].start, words[stop - 1].end, False), tag_ids)
+            start = stop
+
+    def _guess(self, name: _Name) -> Match | None:
+        word = name.word
+        broader = self._lexicon.broader(word.text)
+        found = self._name(_Name(word, broader), self._spaces)
+        if broader:
+            text = f"Showing “{self._tree[broader[0]].name}” for “{word.text}”."
+            self.notices.append(Notice(text, word.start, word.end))
+        elif found is None:
+            text = f"“{word.text}” is neither a tag nor a word that the model knows."
+            self.notices.append(Notice(text, word.start, word.end, self._lexicon.near(word.text)))
+        return found
+
+    def _name(self, name: _Name, spaces: Sequence[Space]) -> Match | None:
+        shelf = self._shelf
+        in_text, in_folder = self._mentioned(name.word.text)
+        if not name.tag_ids and not ((in_text | in_folder) & shelf.listed).any():
+            return None
+        logits = likelihood.of_tags(name.tag_ids, spaces, self._catalog, shelf, self._tree, self._job)
+        found = Match(np.zeros(shelf.size, bool)) if logits is None else Match.of_logits(logits, shelf.listed)
+        found = found.supported(in_text, _IN_TEXT).supported(in_folder, _IN_FOLDER_NAME)
+        return found.decided(self._confirmed(name.tag_ids), self._rejected(name.tag_ids))
+
+    def _mentioned(self, text: str) -> tuple[Bools, Bools]:
+        in_text, in_folder = mentions.in_texts(self._catalog, text), mentions.in_folder_names(self._catalog, text)
+        return self._shelf.mask(in_text), self._shelf.mask(in_folder)
+
+    def _confirmed(self, tag_ids: list[int]) -> Bools:
+        return self._shelf.mask(filters.decided(self._catalog, self._tree.family(tag_ids), confirmed=True))
+
+    def _rejected(self, tag_ids: list[int]) -> Bools:
+        return self._shelf.mask(filters.decided(self._catalog, tag_ids, confirmed=False))
+
+
+def _product(factors: Iterator[Match | None]) -> Match | None:
+    """With an unknown word among them nothing is relevant, but "Show more" offers what the others find."""
+    product, unknown = None, False
+    for factor in factors:
+        if factor is None:
+            unknown = True
+        else:
+            product = factor if product is None else product & factor
+    return Match(np.zeros_like(product.relevant), product.log_probabilities()) if product and unknown else product

@@ -1,0 +1,119 @@
+"""Which photos are listed, and in what order. A set of photos is a mask, and a score an array, indexed by photo id."""
+
+import functools
+import threading
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from photoanno.arrays import Bools, Floats, Ints
+from photoanno.catalog import filters, orders
+from photoanno.catalog.catalog import Catalog
+
+
+class Sort(StrEnum):
+    BEST = "best"
+    """Newest first, where the query has nothing to rank by."""
+    NEWEST = "newest"
+    OLDEST = "oldest"
+    NAME = "name"
+    ADDED = "added"
+    RATING = "rating"
+
+
+class Mark(NamedTuple):
+    """Where a month starts in a list of photos. Undated photos have year and month 0."""
+
+    row: int
+    year: int
+    month: int
+
+
+class Shelf:
+    """A snapshot. Photos that arrive later are not in it, and their ids are ignored."""
+
+    def __init__(self, catalog: Catalog, *, stack_pairs: bool) -> None:
+        self._catalog = catalog
+        months = orders.by_month(catalog)
+        *dated, (_, undated) = months
+        self._oldest = np.concatenate([ids for _, ids in months]).astype(np.int64)
+        self._newest = np.concatenate([self._oldest[: len(self._oldest) - len(undated)][::-1], undated])
+        self.size = int(self._oldest.max(initial=0)) + 1
+        self._months = np.zeros(self.size, np.int32)
+        for month, ids in dated:
+            self._months[ids] = int(str(month).replace("-", ""))
+        self._places = np.zeros(self.size, np.int32)
+        self._places[self._newest] = np.arange(len(self._newest))
+        self.listed = np.zeros(self.size, bool)
+        self.listed[self._oldest] = True
+        self.listed[self._known(orders.unlisted(catalog, never_read=stack_pairs))] = False
+        halves, tops = orders.pairs(catalog) if stack_pairs else (self._oldest[:0], self._oldest[:0])
+        whole = np.flatnonzero(np.maximum(halves, tops) < self.size)
+        whole = whole[self.listed[halves[whole]] & self.listed[tops[whole]]]
+        self._stands_for = np.arange(self.size, dtype=np.int32)
+        self._stands_for[halves[whole]] = tops[whole]
+        self.listed[halves[whole]] = False
+
+    def standing_for(self, photo_ids: Ints) -> Ints:
+        """The ids, with each stacked RAW file replaced by its picture."""
+        return self._stands_for[self._known(photo_ids)]
+
+    def mask(self, photo_ids: Ints) -> Bools:
+        found = np.zeros(self.size, bool)
+        found[self.standing_for(photo_ids)] = True
+        return found
+
+    def spread(self, photo_ids: Ints, values: Floats) -> Floats:
+        """The highest value of each photo, or 0."""
+        highest = np.zeros(self.size, np.float32)
+        np.maximum.at(highest, self.standing_for(photo_ids), values[photo_ids < self.size])
+        return highest
+
+    def ranked(self, chosen: Bools, scores: Floats) -> Ints:
+        """Highest score first, and newest first among equals."""
+        ids = np.flatnonzero(chosen)
+        # Score and place packed into one integer sort many times as fast as a stable argsort.
+        bits = (np.float32(0) - scores[ids].astype(np.float32)).view(np.int32).astype(np.int64)
+        keys = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits) << 32 | self._places[ids]
+        keys.sort()
+        return self._newest[keys & 0x7FFFFFFF]
+
+    def sorted(self, chosen: Bools, sort: Sort) -> Ints:
+        if sort is Sort.ADDED:
+            return np.flatnonzero(chosen)[::-1]
+        if sort is Sort.RATING:
+            stars = np.zeros(self.size, np.float32)
+            for rating in (-1, 1, 2, 3, 4, 5):
+                stars[self.mask(filters.between(self._catalog, "rating", rating, rating))] = rating
+            return self.ranked(chosen, stars)
+        order = self._by_name if sort is Sort.NAME else self._oldest if sort is Sort.OLDEST else self._newest
+        return order[chosen[order]]
+
+    def marks(self, photo_ids: Ints) -> list[Mark]:
+        months = self._months[photo_ids]
+        rows = np.flatnonzero(np.diff(months, prepend=-1))
+        return [Mark(row, *divmod(month, 100)) for row, month in zip(rows.tolist(), months[rows].tolist(), strict=True)]
+
+    @functools.cached_property
+    def _by_name(self) -> Ints:
+        return self._known(orders.by_name(self._catalog))
+
+    def _known(self, photo_ids: Ints) -> Ints:
+        return photo_ids[photo_ids < self.size]
+
+
+class ShelfKeeper:
+    """Reads the shelf again only after the catalog's list of photos has changed."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lock = threading.Lock()
+        self._kept: tuple[tuple[int, bool], Shelf] | None = None
+
+    def current(self, *, stack_pairs: bool) -> Shelf:
+        with self._lock:
+            state = orders.revision(self._catalog), stack_pairs
+            if self._kept is None or self._kept[0] != state:
+                self._kept = state, Shelf(self._catalog, stack_pairs=stack_pairs)
+            return self._kept[1]

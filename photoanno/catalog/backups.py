@@ -1,13 +1,12 @@
 """Rotating copies of the catalog, in a folder beside it."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from photoanno.catalog.database import Database, plain_errors
+from photoanno.catalog.database import Database, plain_errors, set_aside
 from photoanno.errors import DamagedError
 
 KEPT = 5
@@ -17,7 +16,7 @@ _STAMP = "%Y%m%d-%H%M%S-%f"
 
 def existing(catalog_path: Path) -> list[Path]:
     """Newest first."""
-    return sorted(_folder(catalog_path).glob("*.db"), reverse=True)
+    return sorted(folder_of(catalog_path).glob("*.db"), reverse=True)
 
 
 def made_at(backup: Path) -> datetime:
@@ -31,7 +30,7 @@ def is_due(catalog_path: Path) -> bool:
 
 def back_up(catalog: Database, *, before: str | None = None) -> None:
     """A backup made `before` a migration is kept for good. A damaged catalog never pushes a sound backup out."""
-    folder = _folder(catalog.path)
+    folder = folder_of(catalog.path)
     folder.mkdir(exist_ok=True)
     partial = folder / "partial"
     partial.unlink(missing_ok=True)
@@ -56,13 +55,10 @@ def restore(catalog_path: Path, backup: Path) -> Path:
             raise DamagedError(backup, verdict.splitlines()[-1])
     incoming = Path(f"{catalog_path}.restoring")
     shutil.copyfile(backup, incoming)
-    aside = Path(f"{catalog_path}.replaced-{datetime.now(UTC):{_STAMP}}")
-    for suffix in ("", "-wal", "-shm"):
-        if os.path.exists(f"{catalog_path}{suffix}"):
-            os.replace(f"{catalog_path}{suffix}", f"{aside}{suffix}")
+    aside = set_aside(catalog_path)
     incoming.replace(catalog_path)
     return aside
 
 
-def _folder(catalog_path: Path) -> Path:
+def folder_of(catalog_path: Path) -> Path:
     return Path(f"{catalog_path}.backups")

@@ -50,7 +50,8 @@ def _check_format(path: Path) -> bool:
         db = sqlite_utils.Database(connection, execute_plugins=False)
         if not set(db.table_names()) - {schema.migrations.migrations_table}:
             if backups.existing(path):
-                raise DamagedError(path, "it is empty or gone, though it has backups")
+                afresh = f"to start afresh, move {backups.folder_of(path).name} away"
+                raise DamagedError(path, f"it is empty or gone, though it has backups; {afresh}")
             return True
         if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
             raise UserError(f"{path} is another program's database, not a photoanno catalog.")

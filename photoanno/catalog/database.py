@@ -1,10 +1,12 @@
 """Connections to one SQLite file: one that writes, and as many as are reading."""
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,15 @@ def plain_errors(path: Path) -> Iterator[None]:
         raise
 
 
+def set_aside(path: Path) -> Path:
+    """Renames a closed database, with its log, so that another can take its place. Returns the new name."""
+    aside = Path(f"{path}.replaced-{datetime.now():%Y%m%d-%H%M%S-%f}")
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            os.replace(f"{path}{suffix}", f"{aside}{suffix}")
+    return aside
+
+
 class Database:
     """Safe to share between threads. Reads never wait for a write, and inside `write` they see its changes."""
 
@@ -46,13 +57,15 @@ class Database:
         self._write_lock = threading.RLock()
         self._writing_thread: int | None = None
         self._idle_readers: list[sqlite3.Connection] = []
-        with plain_errors(path):
+        with plain_errors(path), ExitStack() as unless_sound:
             self._writer = self._connect()
+            unless_sound.callback(self._writer.close)
             self._writer.executescript(
                 "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
                 "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768;"
                 f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'};"
             )
+            unless_sound.pop_all()
 
     def close(self) -> None:
         with self._write_lock:

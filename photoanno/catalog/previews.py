@@ -4,20 +4,52 @@ They have a file of their own, which keeps the catalog and its backups small, an
 so that they stay right whichever backup is restored.
 """
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
-from photoanno.catalog.database import Database
+from photoanno.catalog.database import Database, set_aside
+from photoanno.errors import DamagedError
 
 
-class Previews(Database):
+class Previews:
+    """Photos give their previews again, so a damaged file is set aside at the next start and never stops the work."""
+
     def __init__(self, catalog_path: Path) -> None:
-        super().__init__(Path(f"{catalog_path}.previews"), durable=False)
-        self.run("CREATE TABLE IF NOT EXISTS previews (digest BLOB NOT NULL UNIQUE, jpeg BLOB NOT NULL)")
+        path = Path(f"{catalog_path}.previews")
+        self._damage_mark = Path(f"{path}.damaged")
+        try:
+            if self._damage_mark.exists():
+                raise DamagedError(path, "found in an earlier run")
+            self._database = _open(path)
+        except DamagedError:
+            set_aside(path)
+            self._damage_mark.unlink(missing_ok=True)
+            self._database = _open(path)
 
-    def store(self, previews: Iterable[tuple[bytes, bytes]]) -> None:
-        self.run_many("INSERT OR REPLACE INTO previews (digest, jpeg) VALUES (?, ?)", previews)
+    def close(self) -> None:
+        self._database.close()
+
+    def store(self, previews: Sequence[tuple[bytes, bytes]]) -> None:
+        """Each is a digest and a JPEG."""
+        try:
+            self._database.run_many("INSERT OR REPLACE INTO previews (digest, jpeg) VALUES (?, ?)", previews)
+        except DamagedError:
+            self._damage_mark.touch()
 
     def jpeg(self, digest: bytes) -> bytes | None:
-        jpeg: bytes | None = self.value("SELECT jpeg FROM previews WHERE digest = ?", [digest])
+        try:
+            jpeg: bytes | None = self._database.value("SELECT jpeg FROM previews WHERE digest = ?", [digest])
+        except DamagedError:
+            self._damage_mark.touch()
+            return None
         return jpeg
+
+
+def _open(path: Path) -> Database:
+    with contextlib.ExitStack() as unless_sound:
+        database = Database(path, durable=False)
+        unless_sound.callback(database.close)
+        database.run("CREATE TABLE IF NOT EXISTS previews (digest BLOB NOT NULL UNIQUE, jpeg BLOB NOT NULL)")
+        unless_sound.pop_all()
+    return database

@@ -13,8 +13,8 @@ from photoanno.catalog.photos import Status
 from photoanno.jobs import Job
 from photoanno.library import identity, suggestions
 from photoanno.library.batches import in_batches
-from photoanno.library.file_metadata import absorb
 from photoanno.library.library import Change, Library
+from photoanno.library.merging import absorb
 from photoanno.library.reading import Reading, digest_files, read_files
 from photoanno.media.walk import is_raw
 from photoanno.search.space import Space
@@ -68,7 +68,7 @@ class Intake:
         self.job.begin("Analysing", len(arrival_ids))
         for batch in in_batches(work, self._load(arrival_ids), self.job, self.library.cores):
             read = [(arrival, result) for arrival, result in batch if isinstance(result, Reading)]
-            self.library.previews.store((reading.digest, reading.preview) for _, reading in read)
+            self.library.previews.store([(reading.digest, reading.preview) for _, reading in read])
             with self.library.catalog.write():
                 photo_ids = [self._store(space, arrival, reading) for arrival, reading in read]
                 for arrival, result in batch:

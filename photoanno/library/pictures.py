@@ -10,7 +10,7 @@ from PIL import Image
 from photoanno.catalog.photos import Photo, Status
 from photoanno.errors import UserError
 from photoanno.library.library import Library
-from photoanno.library.reading import as_jpeg, shrink
+from photoanno.library.reading import PREVIEW_SIDE, as_jpeg, shrink
 from photoanno.media.picture import open_picture
 from photoanno.places import cache_folder
 
@@ -29,7 +29,13 @@ class Pictures:
 
     def preview(self, photo: Photo) -> bytes | None:
         """A small JPEG, also of a photo that is offline."""
-        return self._library.previews.jpeg(photo.digest) if photo.digest else None
+        if photo.digest is None:
+            return None
+        if (jpeg := self._library.previews.jpeg(photo.digest)) is None:
+            with contextlib.suppress(UserError):
+                jpeg = as_jpeg(shrink(self.picture(photo, PREVIEW_SIDE), PREVIEW_SIDE))
+                self._library.previews.store([(photo.digest, jpeg)])
+        return jpeg
 
     def thumbnail(self, photo: Photo) -> bytes | None:
         """A JPEG of up to `THUMBNAIL_SIDE` pixels, or None where the file cannot be read now."""

@@ -12,7 +12,8 @@ from PIL import Image, ImageOps
 from photoanno.arrays import Floats
 from photoanno.jobs import Job
 from photoanno.models.siglip.installed import Installation
-from photoanno.models.siglip.towers import CPU, SIDE, VisionTower
+from photoanno.models.siglip.release import SIDE
+from photoanno.models.siglip.towers import CPU, VisionTower
 from photoanno.workers import Failure, run_in_workers
 
 # Named one by one: the runtime also lists providers that run on other people's computers.

@@ -9,6 +9,7 @@ from safetensors import safe_open
 from photoanno.arrays import Floats
 from photoanno.jobs import Job
 from photoanno.models.siglip.graph import Graph, integers, scalar
+from photoanno.models.siglip.installed import weights_of
 from photoanno.models.siglip.towers import token_record
 
 _HEAD_WIDTH = 64
@@ -81,7 +82,7 @@ class _Tower:
         quantised: bool,
         build: "Callable[[_Tower], tuple[int, str]]",
     ) -> None:
-        with path.with_suffix(".weights").open("wb") as weights_file:
+        with weights_of(path).open("wb") as weights_file:
             graph = Graph(weights_file)
             tower = cls(checkpoint, prefix, graph, quantised)
             input_width, output = build(tower)

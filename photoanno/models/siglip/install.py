@@ -20,7 +20,7 @@ _FLOAT_TOWER_BYTES = 380_000_000
 
 
 def is_installed() -> bool:
-    return installation().folder.is_dir()
+    return installation().is_complete()
 
 
 def install(job: Job, source: Path | None = None) -> None:
@@ -35,6 +35,7 @@ def install(job: Job, source: Path | None = None) -> None:
             files = _find(source) if source else _fetch(downloads, job)
             _verify(files, downloads, job)
             _build(files, draft, job)
+            shutil.rmtree(installation().folder, ignore_errors=True)  # Remains of one that has lost a file.
             draft.folder.rename(installation().folder)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)

@@ -13,6 +13,10 @@ TOWERS_VERSION = 1
 class Installation:
     folder: Path
 
+    def is_complete(self) -> bool:
+        towers = (self.vision, self.text)
+        return all(path.is_file() for path in (*towers, *map(weights_of, towers), self.token_table, self.tokenizer))
+
     @property
     def vision(self) -> Path:
         return self.folder / "vision.onnx"
@@ -38,6 +42,10 @@ class Installation:
     def accelerator(self) -> Path:
         """Holds the name of that accelerator's execution provider."""
         return self.folder / "accelerated" / "provider.txt"
+
+
+def weights_of(tower: Path) -> Path:
+    return tower.with_suffix(".weights")
 
 
 def home() -> Path:

@@ -8,6 +8,8 @@ from photoanno.jobs import Job
 
 REPOSITORY = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+SIDE = 224
+"""Of the square that the vision tower sees, in pixels."""
 
 _CHUNK_BYTES = 1 << 22
 

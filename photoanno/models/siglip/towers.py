@@ -9,10 +9,10 @@ from PIL.Image import Image, Resampling
 from sentencepiece import SentencePieceProcessor
 
 from photoanno.arrays import Floats
+from photoanno.models.siglip.release import SIDE
 from photoanno.names import writable
 
 CPU = "CPUExecutionProvider"
-SIDE = 224
 _PATCH = 16
 _ERRORS_ONLY = 3
 

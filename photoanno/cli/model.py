@@ -1,0 +1,87 @@
+"""`photoanno model`: the high-accuracy model's install and removal."""
+
+from pathlib import Path
+
+import click
+
+from photoanno.cli.common import PATH, Options, json_option, print_json, progress_job, tell
+
+_name_argument = click.argument("name", type=click.Choice(["siglip2"]))
+
+
+@click.group()
+def model() -> None:
+    """List, install or remove models."""
+
+
+@model.command("list")
+@json_option
+@click.pass_obj
+def list_(options: Options, as_json: bool) -> None:
+    """Show the models, and mark the one that the catalog uses."""
+    from photoanno.models.loading import BUILTIN, SIGLIP
+    from photoanno.models.siglip import install
+
+    in_use = options.model or BUILTIN
+    if options.catalog.exists():
+        with options.library() as library:
+            in_use = library.spaces[-1].name
+    installed = {BUILTIN: True, SIGLIP: install.is_installed()}
+    installed.setdefault(in_use, Path(in_use).is_file())
+    if as_json:
+        print_json({"name": name, "installed": has, "in_use": name == in_use} for name, has in installed.items())
+        return
+    for name, has in installed.items():
+        size = f" (a download of {install.DOWNLOAD_BYTES / 1e9:.1f} GB)" if name == SIGLIP else ""
+        click.echo(f"{'*' if name == in_use else ' '} {name}  {'installed' if has else f'not installed{size}'}")
+
+
+@model.command("install")
+@_name_argument
+@click.option("--from", "source", metavar="FOLDER", type=PATH, help="Take the publisher's files from here.")
+@click.pass_obj
+def install_(options: Options, name: str, source: Path | None) -> None:
+    """Download the high-accuracy model (1.5 GB), and make it the catalog's model."""
+    from photoanno.models.siglip.install import install
+
+    with progress_job() as job:
+        install(job, source)
+    with options.library_to_change() as library:
+        library.change_settings(model=name)
+    tell(f"{name} is installed and in use. The window, or `photoanno rescan`, refines the photos that you have.")
+
+
+@model.command("remove")
+@_name_argument
+@click.pass_obj
+def remove_(options: Options, name: str) -> None:
+    """Delete the high-accuracy model. Your tags stay."""
+    from photoanno.models.loading import BUILTIN
+    from photoanno.models.siglip.install import remove
+
+    if options.catalog.exists():
+        with options.library_to_change() as library:
+            if library.settings.model == name:
+                library.change_settings(model=BUILTIN)
+    remove()
+    tell(f"{name} is removed.")
+
+
+@model.command("fit")
+@click.option(
+    "--corpus",
+    "sources",
+    metavar="LABELS VECTORS",
+    type=(PATH, PATH),
+    multiple=True,
+    required=True,
+    help="A label table, and the file of its photos' vectors, which is made if it is missing.",
+)
+@click.option("--judgements", metavar="FILE", type=PATH, required=True, help="A table of right and wrong words.")
+@click.option("--out", metavar="FILE", type=PATH, required=True)
+def fit(sources: tuple[tuple[Path, Path], ...], judgements: Path, out: Path) -> None:
+    """For developers: fit siglip2's word heads again, after a change to the vocabulary."""
+    from photoanno.training.siglip_heads import fit_heads_file
+
+    with progress_job() as job:
+        fit_heads_file(sources, judgements, out, job)

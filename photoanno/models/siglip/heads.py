@@ -1,0 +1,100 @@
+"""From SigLIP 2's vectors to calibrated log-odds for the vocabulary. `photoanno model fit` makes the numbers."""
+
+import hashlib
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from photoanno.arrays import Bools, Floats, Ints
+from photoanno.models.model import Analysis, Head
+
+_PAIRS_AT_ONCE = 1 << 18
+
+
+@dataclass(frozen=True)
+class Heads:
+    """Every word has a linear head. That of a word without labelled examples is then corrected by its relatives'."""
+
+    words: np.ndarray[Any, np.dtype[np.str_]]
+    weights: Floats
+    """(words, d) float16."""
+    biases: Floats
+    taught: Bools
+    """Whether the word was learnt from labelled photos, rather than read by the text tower."""
+    parents: Ints
+    """The nearest broader word, which comes earlier, or -1."""
+    anchors: Ints
+    """The nearest broader word that was taught, or -1: a daisy is unlikely where there is no flower."""
+    anchor_weight: Floats
+    rivals: Ints
+    """(words, k): those it is most easily mistaken for, filled up with itself. Any dog looks a bit like a beagle."""
+    rival_weights: Floats
+    code_weights: Floats
+    """(d, c) float16."""
+    code_offset: Floats
+    text_centre: Floats
+    """(d,): the part of a phrase's vector that says nothing about the phrase."""
+    text_calibration: Floats
+    """The slope and the bias that turn a centred phrase's cosine into log-odds."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez(file, **{field.name: getattr(self, field.name) for field in fields(self)})
+
+    @property
+    def code_digest(self) -> str:
+        return hashlib.sha256(self.code_weights.tobytes()).hexdigest()[:8]
+
+    def codes(self, vectors: Floats) -> Floats:
+        return vectors @ self.code_weights.astype(np.float32) + self.code_offset
+
+    def head_for(self, text_vector: Floats) -> Head:
+        slope, bias = self.text_calibration.tolist()
+        return Head((slope * (text_vector - self.text_centre)).astype(np.float32), bias)
+
+    def logits(self, analysis: Analysis, words: Ints) -> Floats:
+        """Applies only the heads that bear on `words`, and gives a word the same value whatever is asked with it."""
+        scored = np.flatnonzero(self._raised_by[words].any(axis=0))
+        anchored = scored[self.anchors[scored] >= 0]
+        needed = np.unique(np.concatenate([scored, self.rivals[scored].ravel(), self.anchors[anchored]]))
+        column = np.zeros(len(self.words), np.intp)
+        column[needed] = np.arange(len(needed))
+        weights = np.ascontiguousarray(self.weights[needed].T, np.float32)
+        own, rivals, anchors = column[scored], column[self.rivals[scored]], column[self.anchors[anchored]]
+        groups = [np.flatnonzero(row) for row in self._raised_by[words][:, scored]]
+        logits = np.empty((len(analysis), len(words)), np.float32)
+        step = _PAIRS_AT_ONCE // max(len(needed), 1)
+        for start in range(0, len(analysis), step):
+            rows = slice(start, start + step)
+            linear = np.ascontiguousarray(analysis[rows].project(weights).T) + self.biases[needed, None]
+            corrected = linear[own] + self.rival_weights[scored, None] * shortfall(linear[own], linear[rivals])
+            corrected[np.searchsorted(scored, anchored)] += self.anchor_weight * log_chance(linear[anchors])
+            for position, group in enumerate(groups):
+                logits[rows, position] = corrected[group].max(axis=0)
+        return logits
+
+    @cached_property
+    def _raised_by(self) -> Bools:
+        """(words, words): a word read from text is at least as likely as any of its kinds."""
+        raised = np.eye(len(self.words), dtype=bool)
+        for word, parent in reversed(list(enumerate(self.parents))):
+            if parent >= 0 and not self.taught[parent]:
+                raised[parent] |= raised[word]
+        return raised
+
+
+def shortfall(own: Floats, rivals: Floats) -> Floats:
+    """How far the best rival is ahead. The rivals lie along the second axis."""
+    return np.asarray(np.maximum(rivals.max(axis=1) - own, 0))
+
+
+def log_chance(logits: Floats) -> Floats:
+    return np.asarray(-np.logaddexp(0, -logits))

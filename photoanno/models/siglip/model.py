@@ -1,0 +1,101 @@
+"""SigLIP 2 as a `Model`."""
+
+import functools
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL.Image import Image
+
+from photoanno.arrays import Bools, Floats, Ints
+from photoanno.errors import UserError
+from photoanno.learning.calibration import sigmoid
+from photoanno.models.model import Analysis, Head, Model
+from photoanno.models.siglip.heads import Heads
+from photoanno.models.siglip.installed import TOWERS_VERSION, Installation, installation
+from photoanno.models.siglip.release import SIDE
+from photoanno.places import resource
+
+if TYPE_CHECKING:
+    from photoanno.models.siglip.accelerator import Eye
+    from photoanno.models.siglip.towers import TextTower
+
+HEADS_FILE = "siglip2-heads.npz"
+_PHRASES_KEPT = 1024
+
+
+class Towers:
+    """Loads each tower, and ONNX Runtime itself, on first use. Safe to share between threads."""
+
+    def __init__(self, files: Installation) -> None:
+        if not files.is_complete():
+            raise UserError("The high-accuracy model is not installed: `photoanno model install siglip2` gets it.")
+        self._files = files
+        self._lock = threading.Lock()
+        self.text_vector = functools.lru_cache(_PHRASES_KEPT)(self._text_vector)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads towers of its own."""
+        return type(self), (self._files,)
+
+    def picture_vectors(self, pictures: Sequence[Image]) -> Floats:
+        with self._in_use():
+            return np.array([self._eye.embed(picture) for picture in pictures])
+
+    def _text_vector(self, phrase: str) -> Floats:
+        with self._in_use():
+            return self._text.embed(phrase)
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except Exception as error:  # The runtime's errors share no base class.
+            reason = " ".join(str(error).split())
+            raise UserError(
+                f"The high-accuracy model does not run. Remove it and install it again. ({reason})"
+            ) from error
+
+    @functools.cached_property
+    def _eye(self) -> "Eye":
+        from photoanno.models.siglip.accelerator import Eye
+
+        return Eye(self._files)
+
+    @functools.cached_property
+    def _text(self) -> "TextTower":
+        from photoanno.models.siglip.towers import TextTower
+
+        return TextTower(self._files.text, self._files.token_table, self._files.tokenizer)
+
+
+class Siglip:
+    """Stores only a photo's vector and code, so that new words or heads need no photo analysed again."""
+
+    short_side = SIDE
+
+    def __init__(self, towers: Towers, heads: Heads) -> None:
+        self._towers, self._heads = towers, heads
+        self.id = f"siglip2-{TOWERS_VERSION}-{heads.code_digest}"
+        self.words: Sequence[str] = heads.words.tolist()
+        self.suggestible: Bools = np.ones(len(self.words), bool)
+
+    def analyse(self, pictures: Sequence[Image]) -> Analysis:
+        vectors = self._towers.picture_vectors(pictures).reshape(-1, self._heads.weights.shape[1])
+        return Analysis.pack(vectors, self._heads.codes(vectors), np.empty((len(vectors), 0)))
+
+    def logits(self, analysis: Analysis, words: Ints) -> Floats:
+        return self._heads.logits(analysis, words)
+
+    def scores(self, analysis: Analysis) -> Floats:
+        return sigmoid(self.logits(analysis, np.arange(len(self.words))))
+
+    def read(self, phrase: str) -> Head:
+        return self._heads.head_for(self._towers.text_vector(phrase))
+
+
+def load_siglip() -> Model:
+    return Siglip(Towers(installation()), Heads.load(resource(HEADS_FILE)))

@@ -1,0 +1,186 @@
+"""Fits SigLIP 2's heads: logistic regression for words with labelled photos, the text tower for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from photoanno.arrays import Bools, Floats, Ints
+from photoanno.jobs import Job
+from photoanno.language.vocabulary import Entry, vocabulary
+from photoanno.learning.calibration import fit_logistic, sigmoid
+from photoanno.learning.ccd import ccd2
+from photoanno.learning.moments import Affine, Moments, unit_rows
+from photoanno.models.siglip.heads import Heads, log_chance, shortfall
+from photoanno.models.siglip.installed import installation
+from photoanno.models.siglip.model import Towers
+from photoanno.training.siglip_photos import Judgements, Photos
+
+_PERCENT = 100
+"""Cosines are taken in per cent, where one step is about one step of log-odds."""
+_TEXT_PRIOR = 70
+_TAUGHT_STIFFNESS = 0.1
+_NEIGHBOURS = 10
+_FREE, _WORD_STIFFNESS, _FAMILY_STIFFNESS, _FIXED = 0.01, 2.0, 3.0, 1e6
+_TOP_WORDS = 5
+_CODE_DIMENSIONS = 48
+_CODE_RIDGE = 5.0
+_LEAST_CODE_PHOTOS = 10
+
+
+def fit_heads_file(sources: Sequence[tuple[Path, Path]], judgement_table: Path, out: Path, job: Job) -> None:
+    """Keeps the code projection of a file that is already at `out`, so that stored analyses stay valid."""
+    towers, entries = Towers(installation()), vocabulary().entries
+    photos = Photos.read(sources, vocabulary(), job)
+    judgements = Judgements.read(judgement_table, photos, vocabulary())
+    job.begin("Reading the vocabulary", len(entries))
+    texts = []
+    for entry in entries:
+        texts.append(towers.text_vector(entry.phrase))
+        job.advance()
+    heads = fit_heads(entries, np.array(texts), photos, judgements)
+    if out.exists():
+        before = Heads.load(out)
+        heads = replace(heads, code_weights=before.code_weights, code_offset=before.code_offset)
+    heads.save(out)
+
+
+def fit_heads(entries: Sequence[Entry], texts: Floats, photos: Photos, judged: Judgements) -> Heads:
+    """`texts` is (words, d): the text tower's vector of each entry's phrase."""
+    position = {entry.word: index for index, entry in enumerate(entries)}
+    broader = [[position[word] for word in entry.broader] for entry in entries]
+    taught = photos.present.any(axis=0)
+    families = np.unique([entry.path[0] for entry in entries], return_inverse=True)[1]
+    likeness = _likeness(texts, broader)
+    kept = ~taught[judged.words]
+    judged = Judgements(judged.photos[kept], judged.words[kept], judged.right[kept])
+
+    weights, biases = _read_words(texts, likeness, families, photos, judged)
+    examples = _taught_words(
+        texts[taught] - texts.mean(axis=0), photos.vectors, photos.present[:, taught], photos.known[:, taught]
+    )
+    weights[taught], biases[taught] = examples.weights.T, examples.offset
+
+    comparable = (families[:, None] == families) & ~taught & ~taught[:, None]
+    rivals = _nearest(np.where(comparable, likeness, -np.inf))
+    anchors = np.array(
+        [-1 if taught[i] else next(filter(taught.__getitem__, above), -1) for i, above in enumerate(broader)]
+    )
+    parents = np.array([above[0] if above else -1 for above in broader])
+    linear = photos.vectors[judged.photos] @ weights.T + biases
+    rival_weights, anchor_weight, shift = _corrections(linear, judged, rivals, anchors, parents >= 0)
+    biases[~taught] += shift
+
+    code = _code(photos)
+    centre = 0.7 * texts.mean(axis=0)
+    return Heads(
+        words=np.array(list(position)),
+        weights=weights.astype(np.float16),
+        biases=biases.astype(np.float32),
+        taught=taught,
+        parents=parents.astype(np.int16),
+        anchors=anchors.astype(np.int16),
+        anchor_weight=np.array(anchor_weight, np.float32),
+        rivals=rivals.astype(np.int16),
+        rival_weights=rival_weights.astype(np.float32),
+        code_weights=code.weights.astype(np.float16),
+        code_offset=code.offset,
+        text_centre=centre,
+        text_calibration=_free_text(texts - centre, photos, judged),
+    )
+
+
+def _likeness(texts: Floats, broader: list[list[int]]) -> Floats:
+    """(words, words), and minus infinity where one word follows from the other."""
+    centred = unit_rows(texts - texts.mean(axis=0))
+    likeness = centred @ centred.T
+    for word, above in enumerate(broader):
+        likeness[word, [word, *above]] = likeness[above, word] = -np.inf
+    return likeness
+
+
+def _nearest(likeness: Floats) -> Ints:
+    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :_NEIGHBOURS]
+    return np.where(np.isfinite(np.take_along_axis(likeness, nearest, 1)), nearest, np.arange(len(likeness))[:, None])
+
+
+def _taught_words(texts: Floats, vectors: Floats, present: Bools, known: Bools) -> Affine:
+    """Each word's weights are drawn towards its text vector, not towards zero, which helps where photos are few."""
+    mean = vectors.mean(axis=0)
+    # Scaled so that the weights and the constant's weight need steps of a like size.
+    scale = 10
+    inputs = np.column_stack([(vectors - mean) * scale, np.ones(len(vectors), np.float32)])
+    prior = np.vstack([texts.T * _TEXT_PRIOR / scale, np.zeros(len(texts))])
+    stiffness = np.append(np.full(len(mean), _TAUGHT_STIFFNESS * scale**2), 0)[:, None]
+
+    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(prior.shape)
+        margins = inputs @ weights.astype(np.float32)
+        misfit = np.sum((np.logaddexp(0, margins) - margins * present) * known, dtype=float)
+        pull = stiffness * (weights - prior)
+        gradient = inputs.T @ ((sigmoid(margins) - present) * known) + pull
+        return float(misfit + np.sum(pull * (weights - prior)) / 2), gradient.ravel()
+
+    fitted = minimize(loss_and_gradient, prior.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 200})
+    weights = fitted.x.reshape(prior.shape)
+    return Affine.around(mean, weights[:-1] * scale, weights[-1])
+
+
+def _read_words(
+    texts: Floats, likeness: Floats, families: Ints, photos: Photos, judged: Judgements
+) -> tuple[Floats, Floats]:
+    """(words, d) weights and (words,) biases, from one slope for all words and a level for each.
+
+    The text tower does not know how rare a thing is, and ranks "juggling" high for any raised arm. So the level rises
+    with how often people mention the word, and falls with how often the tower puts it first.
+    """
+    contrasts = _PERCENT * (texts - texts[_nearest(likeness)].mean(axis=1) / 3 - texts.mean(axis=0) / 2)
+    evidence = photos.vectors @ contrasts.T
+    usual = evidence.mean(axis=0)
+    favoured = np.bincount(np.argsort(0.3 * usual - evidence, axis=1)[:, :_TOP_WORDS].ravel(), minlength=len(texts))
+    traits = np.column_stack(
+        [np.log(photos.mentions + 1), np.log(favoured + 3), usual, evidence.std(axis=0), np.ones(len(texts))]
+    )
+    family, itself = np.eye(families.max() + 1)[families], np.eye(len(texts))[:, np.unique(judged.words)]
+    levels = np.column_stack([traits, family, itself])
+    pairs = judged.photos, judged.words
+    inputs = np.column_stack([evidence[pairs], levels[judged.words]])
+    # A judged photo's own caption must not vouch for it.
+    inputs[:, 1] = np.log(photos.mentions[judged.words] - photos.mentioned[pairs] + 1)
+    stiffness = np.repeat(
+        [_FREE, _FAMILY_STIFFNESS, _WORD_STIFFNESS], [1 + traits.shape[1], family.shape[1], itself.shape[1]]
+    )
+    fitted = fit_logistic(inputs, judged.right, np.zeros(len(stiffness)), stiffness)
+    return fitted[0] * contrasts, levels @ fitted[1:]
+
+
+def _corrections(
+    linear: Floats, judged: Judgements, rivals: Ints, anchors: Ints, is_kind: Bools
+) -> tuple[Floats, float, float]:
+    """From (pairs, words) log-odds: each word's rival weight, the anchors' weight, and a shift that makes up for them.
+
+    Kinds of one thing, such as breeds, exclude each other more than words under one heading do.
+    """
+    pairs, words = np.arange(len(linear)), judged.words
+    own = linear[pairs, words]
+    behind = shortfall(own, linear[pairs[:, None], rivals[words]])
+    doubt = np.where(anchors[words] >= 0, log_chance(linear[pairs, anchors[words]]), 0)
+    inputs = np.column_stack([own, behind * is_kind[words], behind * ~is_kind[words], doubt, np.ones(len(own))])
+    prior, stiffness = np.array([1.0, 0, 0, 0, 0]), np.array([_FIXED, 1, 1, 1, 1])
+    _, among_kinds, otherwise, anchor_weight, shift = fit_logistic(inputs, judged.right, prior, stiffness)
+    return np.where(is_kind, among_kinds, otherwise), anchor_weight, shift
+
+
+def _free_text(texts: Floats, photos: Photos, judged: Judgements) -> Floats:
+    """Slope and bias for a phrase of which nothing else is known."""
+    cosines = (photos.vectors[judged.photos] * texts[judged.words]).sum(axis=1)
+    inputs = np.column_stack([_PERCENT * cosines, np.ones(len(cosines))])
+    return np.asarray(fit_logistic(inputs, judged.right, np.zeros(2), np.full(2, _FREE)) * [_PERCENT, 1])
+
+
+def _code(photos: Photos) -> Affine:
+    labels = photos.present | photos.mentioned
+    labels = labels[:, (labels.sum(axis=0) >= _LEAST_CODE_PHOTOS) | photos.present.any(axis=0)]
+    return ccd2(Moments.of(photos.vectors, labels.astype(np.float32)), _CODE_RIDGE, _CODE_DIMENSIONS).code

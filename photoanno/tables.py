@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from photoanno.errors import UserError
 
@@ -70,13 +71,11 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[int, s
 
 
 def _records(path: Path, text: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    quoted = separator != "\t" or _quotes_pair_up(text)
     lines = itertools.islice(io.StringIO(text, newline=""), skipped, None)
-    if separator == "\t":
-        # Plain tab-separated text has no quoting, so a lone quote must not swallow the rows after it.
-        for number, line in enumerate(lines, skipped + 1):
-            yield number, [_unquoted(cell.strip()) for cell in line.split("\t")]
-        return
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     start = skipped + 1
     try:
         for cells in reader:
@@ -86,7 +85,10 @@ def _records(path: Path, text: str, skipped: int, separator: str) -> Iterator[tu
         raise UserError(f"{path}, line {start}: the quotes in this row do not pair up ({error}).") from error
 
 
-def _unquoted(cell: str) -> str:
-    inner = cell[1:-1]
-    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
-    return inner.replace('""', '"').strip() if quoted else cell
+def _quotes_pair_up(text: str) -> bool:
+    """A spreadsheet quotes some cells of tab-separated text. In a plain file a quote is a letter like any other."""
+    try:
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True)
+        return not any("\t" in cell and "\n" in cell for row in rows for cell in row)
+    except csv.Error:
+        return False

@@ -188,7 +188,12 @@ CREATE TABLE unsynced (photo_id INTEGER PRIMARY KEY REFERENCES photos, revision 
 CREATE TABLE sync_memories (photo_id INTEGER PRIMARY KEY REFERENCES photos, stamps TEXT NOT NULL, memory BLOB NOT NULL);
 -- The folder's digests when its sidecars were last taken in.
 CREATE TABLE sync_folders (folder_id INTEGER PRIMARY KEY REFERENCES folders, pulled TEXT NOT NULL);
-CREATE TABLE sync_problems (photo_id INTEGER PRIMARY KEY REFERENCES photos, sidecar BLOB NOT NULL, reason TEXT NOT NULL);
+CREATE TABLE sync_problems (
+    photo_id INTEGER PRIMARY KEY REFERENCES photos,
+    sidecar BLOB NOT NULL,
+    reason TEXT NOT NULL,
+    in_writing INTEGER NOT NULL
+);
 -- What a sync took away: a tag with its former state, or a field with its former value.
 CREATE TABLE sync_removals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -37,10 +37,12 @@ class Options:
     @contextmanager
     def library_to_change(self) -> Iterator["Library"]:
         """Afterwards does what the window would do by itself."""
-        from photoanno.library import backups
+        from photoanno.library import backups, sync
 
         with self.library() as library:
             yield library
+            if library.settings.keep_sidecars_current and (report := sync.push(library, Job())).problems:
+                tell(report.summary())
             backups.back_up_if_due(library)
 
 

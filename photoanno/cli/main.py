@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from photoanno import __version__
-from photoanno.cli import editing, finding, importing, training
+from photoanno.cli import editing, finding, importing, sharing, training
 from photoanno.cli.common import PATH, Options, tell
 from photoanno.errors import DamagedError, UserError
 from photoanno.places import default_catalog
@@ -50,6 +50,11 @@ for command in (
     editing.undo,
     editing.redo,
     editing.restore,
+    sharing.sync,
+    sharing.removed,
+    sharing.export,
+    sharing.decisions,
+    sharing.keywords,
     training.train,
     training.evaluate,
 ):

@@ -14,6 +14,7 @@ from photoanno.errors import UserError
 from photoanno.jobs import Job
 from photoanno.library.intake import Intake
 from photoanno.library.library import Change, Library
+from photoanno.library.pulling import pull
 from photoanno.library.scanning import Scan
 from photoanno.media.walk import is_photo
 from photoanno.names import readable
@@ -130,7 +131,7 @@ def _take_in(library: Library, scan: Scan, job: Job) -> Report:
         library.announce(Change.PHOTOS)
     intake = Intake(library, job)
     intake.run(scan.folder_ids)
-    problems = scan.problems + intake.problems
+    problems = scan.problems + intake.problems + pull(library, job)
     return Report(intake.added, intake.moved, intake.updated, scan.skipped, problems, scan.lightroom_catalogs)
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from photoanno.catalog import folders, photos
+from photoanno.catalog import folders, photos, sync_records
 from photoanno.catalog.folders import Role
 from photoanno.jobs import Job
-from photoanno.library import importing
+from photoanno.library import importing, sync
 from photoanno.library.library import Library
 
 MOST_LISTED = 5000
@@ -25,8 +25,13 @@ def every(library: Library) -> list[Problem]:
     return [
         *(Problem(folder.path, str(folder.problem)) for folder in unlisted),
         *(Problem(photo.path, str(photo.problem), photo.id) for photo in photos.with_problems(catalog, MOST_LISTED)),
+        *(Problem(path, reason, photo_id) for photo_id, path, reason in sync_records.problems(catalog)[:MOST_LISTED]),
     ]
 
 
 def retry(library: Library, problems: list[Problem], job: Job) -> importing.Report:
-    return importing.retry(library, [problem.photo_id for problem in problems if problem.photo_id], job)
+    unwritten = set(sync_records.unwritten(library.catalog).tolist())
+    photo_ids = {problem.photo_id for problem in problems if problem.photo_id}
+    if photo_ids & unwritten:
+        sync.push(library, job)
+    return importing.retry(library, sorted(photo_ids - unwritten), job)

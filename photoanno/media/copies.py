@@ -22,7 +22,9 @@ from photoanno.media.picture import holds_raw, open_picture, sidecar_orientation
 from photoanno.media.raw_metadata import embedded_in_raw
 from photoanno.media.scrubbing import embed_in_tiff, scrub
 from photoanno.media.sidecars import sidecars_beside
+from photoanno.media.writing import replacing
 from photoanno.media.xmp import Packet
+from photoanno.workers import Failure
 
 MAX_JPEG_SIDE = 65500
 _QUALITY = 90
@@ -35,13 +37,48 @@ class Copy:
     """For a format that has no room for XMP, or whose programs look for it only beside the file."""
 
 
+@dataclass(frozen=True)
+class Order:
+    source: Path
+    stat: tuple[int, int]
+    """The size and modification time of the file that `metadata` is about."""
+    target: Path
+    sidecar: Path
+    metadata: Metadata
+
+
+def write_copies(long_side: int | None, orders: list[Order]) -> list[Failure | None]:
+    """For a worker process."""
+    results: list[Failure | None] = []
+    for order in orders:
+        try:
+            with _plain_errors():
+                _write_copy(order, long_side)
+            results.append(None)
+        except UserError as error:
+            results.append(Failure(str(error)))
+    return results
+
+
+def _write_copy(order: Order, long_side: int | None) -> None:
+    stat = order.source.stat()
+    if (stat.st_size, stat.st_mtime_ns) != order.stat:
+        raise UserError("The file has changed since it was last read. Rescan, and export it again.")
+    source, metadata = order.source, order.metadata
+    copy = resized_copy(source, metadata, long_side) if long_side else tagged_copy(source, metadata)
+    for path, data in ((order.sidecar, copy.sidecar), (order.target, copy.data)):
+        if data:
+            with replacing(path) as file:
+                file.write(data)
+
+
 def tagged_copy(path: Path, metadata: Metadata) -> Copy:
     """The file with its pixels untouched. It has a position only if `metadata` has one."""
     with _plain_errors():
         data = path.read_bytes()
         file = io.BytesIO(data)
         image, embedded = _look_inside(path, file)
-        sidecars = sidecars_beside(path)
+        sidecars = _sidecar_packets(path)
         originals = sidecars + ([embedded.xmp] if embedded.xmp else [])
         packet = copy_packet(metadata, originals, PANORAMA if image else DEVELOP_SETTINGS)
         own = orientation_of(image, embedded) if image else valid_orientation(embedded.image.get(Base.Orientation)) or 1
@@ -70,8 +107,12 @@ def resized_copy(path: Path, metadata: Metadata, long_side: int) -> Copy:
         image.save(encoded, "JPEG", quality=_QUALITY, subsampling="4:4:4", icc_profile=srgb_profile())
         with path.open("rb") as file:
             _, embedded = _look_inside(path, file)
-            packet = copy_packet(metadata, sidecars_beside(path) + ([embedded.xmp] if embedded.xmp else []))
+            packet = copy_packet(metadata, _sidecar_packets(path) + ([embedded.xmp] if embedded.xmp else []))
             return Copy(rewrite_jpeg(encoded.getvalue(), copy_blocks(metadata, embedded, packet, 1, adobe_rgb=False)))
+
+
+def _sidecar_packets(path: Path) -> list[Packet]:
+    return [sidecar.packet for sidecar in sidecars_beside(path).values()]
 
 
 def _look_inside(path: Path, file: IO[bytes]) -> tuple[Image.Image | None, Embedded]:

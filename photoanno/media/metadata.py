@@ -3,8 +3,8 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from typing import Any
@@ -12,10 +12,11 @@ from typing import Any
 from PIL.ExifTags import GPS, Base
 
 from photoanno.errors import UserError
-from photoanno.media.details import DETAILS, clean_rating, read_details
+from photoanno.media.details import DETAILS, Detail, clean_rating, read_details
 from photoanno.media.embedded import Embedded, Iptc, Tags
-from photoanno.media.keywords import FLAT, Fields, keyword_fields, user_tags
-from photoanno.media.sidecars import REVISION
+from photoanno.media.keywords import FLAT, keyword_fields, user_tags
+from photoanno.media.sidecars import Sidecar
+from photoanno.media.statement import INSIDE, Source, Statement
 from photoanno.media.xmp import Packet
 from photoanno.names import TagPath, split_tag, writable
 
@@ -45,11 +46,17 @@ class Metadata:
     creator: str | None = None
     copyright: str | None = None
     keywords: tuple[TagPath, ...] = ()
+    statements: Mapping[Source, Statement] = field(default_factory=dict, compare=False, repr=False)
+    """What the file and each sidecar said by itself, which a later sync compares with."""
 
 
-def merge_metadata(embedded: Embedded, sidecars: Sequence[Packet]) -> Metadata:
+def merge_metadata(embedded: Embedded, beside: Mapping[Source, Sidecar]) -> Metadata:
     """Sidecars win for single values. Inside the file, EXIF is trusted for the exposure and XMP for the words."""
-    inside = [embedded.xmp] if embedded.xmp else []
+    sidecars, inside = [sidecar.packet for sidecar in beside.values()], [embedded.xmp] if embedded.xmp else []
+    statements = {source: sidecar.statement for source, sidecar in beside.items()}
+    lists = [statement.fields for statement in statements.values()]
+    we_wrote_a_list = any(statement.fields and statement.revision for statement in statements.values())
+    statements[INSIDE] = Statement(_embedded_keywords(embedded), _embedded_details(embedded))
 
     def values(tag: int, *names: str) -> list[Any]:
         own = embedded.exif.get(tag) or embedded.image.get(tag)
@@ -63,10 +70,9 @@ def merge_metadata(embedded: Embedded, sidecars: Sequence[Packet]) -> Metadata:
 
     positions = [*map(_xmp_position, sidecars), _exif_position(embedded.gps), *map(_xmp_position, inside)]
     latitude, longitude = next(filter(None, positions), (None, None))
-    details: dict[str, Any] = _older_details(embedded)
-    for packet in reversed([*sidecars, *inside]):
-        ours = packet.text(REVISION) is not None
-        details |= {name: value for name, value in read_details(packet).items() if value is not None or ours}
+    details: dict[str, Any] = {}
+    for statement in reversed(statements.values()):
+        details |= {name: value for name, value in statement.details.items() if value is not None or statement.revision}
     iso = number(Base.ISOSpeedRatings, "exifEX:PhotographicSensitivity", "exif:ISOSpeedRatings")
     return Metadata(
         taken=_taken(embedded, sidecars, inside),
@@ -78,7 +84,8 @@ def merge_metadata(embedded: Embedded, sidecars: Sequence[Packet]) -> Metadata:
         focal_length=number(Base.FocalLength, "exif:FocalLength"),
         latitude=latitude,
         longitude=longitude,
-        keywords=_keywords(embedded, sidecars),
+        keywords=user_tags(*lists, {} if we_wrote_a_list else statements[INSIDE].fields),
+        statements=statements,
         **{name: details.get(name) for name in DETAILS},
     )
 
@@ -122,9 +129,7 @@ def _camera(make: str | None, model: str | None) -> str | None:
     return model if brand.lower() in model.lower() else f"{brand} {model}"
 
 
-def _older_details(embedded: Embedded) -> dict[str, Any]:
-    """What programs from before XMP wrote."""
-
+def _embedded_details(embedded: Embedded) -> dict[str, Detail]:
     def iptc(number: int) -> str | None:
         return "; ".join(filter(None, map(_text, embedded.iptc.get(number, ())))) or None
 
@@ -132,29 +137,29 @@ def _older_details(embedded: Embedded) -> dict[str, Any]:
     description = _text(tags.get(Base.ImageDescription))
     if description and _CAMERA_BOILERPLATE.fullmatch(description):
         description = None
-    return {
+    older: dict[str, Detail] = {
         "rating": clean_rating(tags.get(_WINDOWS_RATING)),
         "title": iptc(Iptc.TITLE) or _windows_text(tags.get(Base.XPTitle)),
         "caption": iptc(Iptc.CAPTION) or description or _windows_text(tags.get(Base.XPComment)),
         "creator": iptc(Iptc.CREATOR) or _text(tags.get(Base.Artist)) or _windows_text(tags.get(Base.XPAuthor)),
         "copyright": iptc(Iptc.COPYRIGHT) or _text(tags.get(Base.Copyright)),
     }
+    newer = read_details(embedded.xmp) if embedded.xmp else {}
+    return {name: value for name, value in (*older.items(), *newer.items()) if value is not None}
 
 
-def _keywords(embedded: Embedded, sidecars: Sequence[Packet]) -> tuple[TagPath, ...]:
-    sources: list[Fields] = [keyword_fields(packet) for packet in sidecars]
-    if not any(fields and packet.text(REVISION) for fields, packet in zip(sources, sidecars, strict=True)):
-        inside = keyword_fields(embedded.xmp) if embedded.xmp else {}
-        whole = [word.encode() for word in inside.get(FLAT, ())]
+def _embedded_keywords(embedded: Embedded) -> dict[str, list[str]]:
+    fields = keyword_fields(embedded.xmp) if embedded.xmp else {}
+    words = fields.get(FLAT, [])
+    whole = [word.encode() for word in words]
+    for word in embedded.iptc.get(Iptc.KEYWORDS, ()):
         # IPTC cuts a keyword at 64 bytes; the stump of one that XMP has in full is not another keyword.
-        iptc = [
-            w for w in embedded.iptc.get(Iptc.KEYWORDS, ()) if len(w) < 61 or not any(x.startswith(w) for x in whole)
-        ]
-        words = list(filter(None, map(_text, iptc)))
-        if not words and not any(inside.values()):
-            words = (_windows_text(embedded.image.get(Base.XPKeywords)) or "").split(";")
-        sources += [inside, {FLAT: words}]
-    return user_tags(*({name: list(filter(_within_limits, entries)) for name, entries in s.items()} for s in sources))
+        if (len(word) < 61 or not any(other.startswith(word) for other in whole)) and (text := _text(word)):
+            words.append(text)
+    if not words and not any(fields.values()):
+        words = (_windows_text(embedded.image.get(Base.XPKeywords)) or "").split(";")
+    fields[FLAT] = list(dict.fromkeys(filter(None, words)))
+    return {name: list(filter(_within_limits, entries)) for name, entries in fields.items() if entries}
 
 
 def _within_limits(entry: str) -> bool:

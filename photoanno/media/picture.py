@@ -57,7 +57,7 @@ def open_picture(path: Path, short_side: int | None) -> Picture:
     except MemoryError as error:
         raise UserError("There is not enough memory to open it.") from error
     width, height = decoded.size
-    for orientation in _turns_left(decoded, sidecars):
+    for orientation in _turns_left(decoded, [sidecar.packet for sidecar in sidecars.values()]):
         if orientation in _TURNS:
             image = image.transpose(_TURNS[orientation])
             width, height = (height, width) if orientation > 4 else (width, height)

@@ -1,75 +1,97 @@
 """Which XMP files belong to a photo, and reading and writing them."""
 
+import contextlib
+import errno
 import os
 import shutil
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from photoanno.errors import UserError
-from photoanno.media.walk import PHOTO_SUFFIXES, suffix_of
+from photoanno.media.statement import OWN, SHARED, Source, Statement, statement_of
+from photoanno.media.walk import PHOTO_SUFFIXES, FileStat, Listing, stamp_of, suffix_of
+from photoanno.media.writing import replacing
 from photoanno.media.xmp import MAX_XMP_BYTES, Packet
+from photoanno.names import fold
 
-REVISION = "photoanno:Revision"
-"""Present in every sidecar whose keyword lists we have written."""
-
-
-def sidecar_names(photo: str) -> tuple[str, str]:
-    """The photo's own sidecar (darktable, digiKam, Immich), and the one it may share with its stem (Lightroom)."""
-    return f"{photo}.xmp", f"{photo.rpartition('.')[0]}.xmp"
+_RANKS = {suffix: rank for rank, suffix in enumerate(PHOTO_SUFFIXES)}
 
 
-def owns_stem(photo: str, exists: Callable[[str], bool]) -> bool:
-    """Whether `name.xmp` is this file's. Of several files with one stem just one has it, a RAW before the others."""
-    stem, suffix = photo.rpartition(".")[0], suffix_of(photo)
-    rivals = PHOTO_SUFFIXES[: PHOTO_SUFFIXES.index(suffix)] if suffix in PHOTO_SUFFIXES else PHOTO_SUFFIXES
-    return not exists(stem) and not any(exists(f"{stem}.{r}") or exists(f"{stem}.{r.upper()}") for r in rivals)
+@dataclass(frozen=True)
+class Sidecar:
+    path: Path
+    packet: Packet
+    statement: Statement
 
 
-def read_sidecar(path: Path) -> Packet:
+class Neighbours:
+    """Gives each sidecar in a directory to one photo, so that no photo overwrites another's tags."""
+
+    def __init__(self, listing: Listing) -> None:
+        names = sorted((photo.name for photo in listing.photos), key=lambda name: -_RANKS[suffix_of(name)])
+        claims = {_stem(name): (name, SHARED) for name in names} | {name: (name, OWN) for name in names}
+        self._loose_claims = {fold(base): claim for base, claim in claims.items()}
+        self.sidecars: defaultdict[str, dict[Source, FileStat]] = defaultdict(dict)
+        for sidecar in sorted(listing.sidecars):
+            base = _stem(sidecar.name)
+            if claim := claims.get(base) or self._loose_claims.get(fold(base)):
+                photo, source = claim
+                if base in claims or source not in self.sidecars[photo]:
+                    self.sidecars[photo][source] = sidecar
+
+    def new_sidecar(self, photo: str, style: str) -> tuple[Source, str]:
+        if style == SHARED and self._loose_claims[fold(_stem(photo))] == (photo, SHARED):
+            return SHARED, f"{_stem(photo)}.xmp"
+        return OWN, f"{photo}.xmp"
+
+
+def read_sidecar(path: Path) -> Sidecar:
     try:
-        if path.stat().st_size > MAX_XMP_BYTES:
+        stat = path.stat()
+        if stat.st_size > MAX_XMP_BYTES:
             raise UserError(f"It is larger than the limit of {MAX_XMP_BYTES >> 20} MB for a sidecar.")
-        data = path.read_bytes()
+        packet = Packet(path.read_bytes())
     except OSError as error:
         raise UserError(f"{error.strerror}.") from error
-    return Packet(data)
+    return Sidecar(path, packet, statement_of(packet, stat))
 
 
-def sidecars_beside(photo: Path) -> list[Packet]:
-    """The sidecars that describe a photo at its first import, its own first. One that does not parse is left out."""
+def sidecars_beside(photo: Path) -> dict[Source, Sidecar]:
+    """A photo's sidecars, its own first, found without listing the directory. Sync reports one that does not parse."""
 
-    def exists(name: str) -> bool:
-        return os.path.isfile(os.path.join(photo.parent, name))
+    def find(names: Iterable[str]) -> str | None:
+        return next((name for name in names if os.path.isfile(os.path.join(photo.parent, name))), None)
 
-    packets = []
-    own, shared = sidecar_names(photo.name)
-    for name in (own, shared):
-        if spelt := next(filter(exists, (name, name[:-3] + "XMP")), None):
-            try:
-                packet = read_sidecar(photo.with_name(spelt))
-            except UserError:
-                continue  # Sync reports it.
-            # Lightroom describes both halves of a RAW+JPEG pair in one file; what we write is about one file.
-            if name == own or packet.text(REVISION) is None or owns_stem(photo.name, exists):
-                packets.append(packet)
-    return packets
+    stem = _stem(photo.name)
+    found: dict[Source, Sidecar] = {}
+    for source, base in ((OWN, photo.name), (SHARED, stem)):
+        if name := find((f"{base}.xmp", f"{base}.XMP")):
+            with contextlib.suppress(UserError):
+                found[source] = read_sidecar(photo.with_name(name))
+    rivals = PHOTO_SUFFIXES[: _RANKS.get(suffix_of(photo.name))]
+    if SHARED in found and find([stem, *(f"{stem}.{spelt}" for rival in rivals for spelt in (rival, rival.upper()))]):
+        twins = found.pop(SHARED)
+        # Lightroom describes both halves of a RAW+JPEG pair in one file; what we write is about one of them.
+        if twins.statement.revision is None and OWN not in found:
+            found["twin"] = twins
+    return found
 
 
-def write_sidecar(path: Path, packet: Packet) -> None:
-    """Whole or not at all, also across a power cut. Raises OSError."""
+def write_sidecar(path: Path, packet: Packet, stamp: int | None) -> None:
+    """Whole or not at all, and only over the file that was read (`stamp`), or over none. Raises OSError."""
     path = Path(os.path.realpath(path))
-    existed = path.exists()
-    if existed and not os.access(path, os.W_OK):
-        raise PermissionError(13, "The sidecar is read-only")
-    partial = path.with_name(".photoanno-partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(packet.to_bytes())
-            file.flush()
-            os.fsync(file.fileno())
-        if existed:
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError:
-        partial.unlink(missing_ok=True)
-        raise
+    if stamp is not None and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "The sidecar is read-only")
+    with replacing(path) as file:
+        file.write(packet.to_bytes())
+        if stamp != (stamp_of(path.stat()) if path.exists() else None):
+            raise OSError(errno.EBUSY, "Another program changed the sidecar just now")
+        if stamp is not None:
+            with contextlib.suppress(OSError):  # Memory cards and some shares have no modes.
+                shutil.copymode(path, file.name)
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0]

@@ -35,6 +35,7 @@ class FileStat(NamedTuple):
     name: str
     size: int
     mtime_ns: int
+    """For a sidecar, its `stamp_of`."""
 
 
 @dataclass
@@ -47,6 +48,11 @@ class Listing:
     skipped: int = 0
     lightroom_catalogs: list[str] = field(default_factory=list)
     error: str | None = None
+
+
+def stamp_of(stat: os.stat_result) -> int:
+    """Moves with every edit, also one by a program that puts the modification time back."""
+    return stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
 
 
 def suffix_of(name: str) -> str:
@@ -111,8 +117,10 @@ def list_folder(top: Path, relative: str) -> tuple[Listing, list[os.DirEntry[str
                         folders.append(entry)
                 elif suffix in _PHOTO or suffix == "xmp":
                     stat = entry.stat()
-                    kind = listing.sidecars if suffix == "xmp" else listing.photos
-                    kind.append(FileStat(name, stat.st_size, stat.st_mtime_ns))
+                    if suffix == "xmp":
+                        listing.sidecars.append(FileStat(name, stat.st_size, stamp_of(stat)))
+                    else:
+                        listing.photos.append(FileStat(name, stat.st_size, stat.st_mtime_ns))
                 else:
                     listing.skipped += 1
                     if suffix == "lrcat":

@@ -1,0 +1,120 @@
+"""Writes the user's edits to sidecars, after merging whatever is in them now."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from photoanno.catalog import sync_records
+from photoanno.errors import UserError
+from photoanno.jobs import Job
+from photoanno.library.library import Change, Library
+from photoanno.library.merging import Merge
+from photoanno.library.pulling import PHOTOS_A_BATCH, Files, look_at
+from photoanno.media.details import write_details
+from photoanno.media.keyword_changes import named_in
+from photoanno.media.keywords import FIELDS, write_keywords
+from photoanno.media.sidecars import Neighbours, Sidecar, read_sidecar, write_sidecar
+from photoanno.media.statement import INSIDE, Source, Statement, set_revision, statement_of
+from photoanno.media.xmp import Packet
+from photoanno.names import fold_path
+
+
+@dataclass
+class _Plan:
+    files: Files
+    revision: int
+    """Of the photo's pending mark."""
+    writes: dict[Source, Sidecar]
+    failure: tuple[Path, str] | None = None
+
+
+@dataclass
+class Push:
+    library: Library
+    job: Job
+    written: int = 0
+
+    def run(self) -> None:
+        catalog = self.library.catalog
+        self.job.begin("Writing sidecars", sync_records.pending_count(catalog))
+        for folder_id, folder in sync_records.pending_folders(catalog):
+            try:
+                found, neighbours = look_at(catalog, folder_id, folder)
+            except OSError:
+                continue  # Offline: its photos stay pending.
+            pending = set(sync_records.pending_in(catalog, folder_id).tolist())
+            waiting = [files for files in found if files.photo_id in pending]
+            for start in range(0, len(waiting), PHOTOS_A_BATCH):
+                batch = waiting[start : start + PHOTOS_A_BATCH]
+                self._batch(folder, neighbours, batch)
+                self.job.advance(len(batch))
+
+    def _batch(self, folder: Path, neighbours: Neighbours, batch: list[Files]) -> None:
+        """Three steps, so that no transaction waits for a disk, and a crash between any two is harmless."""
+        catalog = self.library.catalog
+        for files in batch:
+            files.read(folder)
+        with catalog.write():
+            plans = [self._plan(folder, neighbours, files) for files in batch]
+        for plan in plans:
+            self._write(plan)
+        with catalog.write():
+            for plan in plans:
+                self._record(plan)
+        self.library.announce(Change.EDITS)
+
+    def _plan(self, folder: Path, neighbours: Neighbours, files: Files) -> _Plan:
+        merge = files.merge(self.library.catalog)
+        targets = dict(files.sidecars)
+        if not files.listed and not _file_says_it_all(merge):
+            source, name = neighbours.new_sidecar(files.name, self.library.settings.sidecar_style)
+            targets[source] = Sidecar(folder / name, Packet(), Statement({}, {}))
+        writes = {source: sidecar for source, sidecar in targets.items() if _edit(merge, source, sidecar)}
+        merge.save()
+        return _Plan(files, sync_records.pending_revision(self.library.catalog, files.photo_id), writes)
+
+    def _write(self, plan: _Plan) -> None:
+        files = plan.files
+        for source, sidecar in plan.writes.items():
+            files.sidecars.pop(source, None)
+            try:
+                write_sidecar(sidecar.path, sidecar.packet, sidecar.statement.stamp or None)
+            except OSError as error:
+                plan.failure = sidecar.path, f"{error.strerror}. The edit is kept, and waits for the next sync."
+                continue
+            self.written += 1
+            with contextlib.suppress(UserError):  # The next pull will see it.
+                files.sidecars[source] = read_sidecar(sidecar.path)
+
+    def _record(self, plan: _Plan) -> None:
+        catalog, files = self.library.catalog, plan.files
+        files.merge(catalog).save()
+        files.sidecars.clear()
+        sync_records.clear_problem(catalog, files.photo_id, in_writing=True)
+        if plan.failure:
+            sync_records.set_problem(catalog, files.photo_id, *plan.failure, in_writing=True)
+        elif not files.problem:
+            sync_records.clear_pending(catalog, files.photo_id, plan.revision)
+
+
+def _file_says_it_all(merge: Merge) -> bool:
+    inside = merge.memory.last.get(INSIDE, Statement({}, {}))
+    ours = merge.confirmed()
+    return named_in(inside.fields, ours).keys() == set(map(fold_path, ours)) and not merge.details_to_write(inside)
+
+
+def _edit(merge: Merge, source: Source, sidecar: Sidecar) -> bool:
+    """Brings the packet up to the catalog, and records that it is about to be written. False if it needs no change."""
+    before, packet, confirmed = sidecar.statement, sidecar.packet, merge.confirmed()
+    details = merge.details_to_write(before)
+    write_keywords(packet, sorted(confirmed, key=fold_path))
+    rating = sync_records.details(merge.catalog, merge.photo_id)["rating"]
+    write_details(packet, details if "rating" in before.details else {"rating": rating, **details})
+    set_revision(packet, merge.memory.count + 1)
+    after = statement_of(packet)
+    merge.memory.seen |= {fold_path(path): tag_id for path, tag_id in confirmed.items()}
+    same_words = all(sorted(before.fields.get(name, [])) == sorted(after.fields[name]) for name in FIELDS)
+    if before.stamp and same_words and not details:
+        return False
+    merge.memory.writing[source] = after
+    return True

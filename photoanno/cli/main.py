@@ -1,6 +1,7 @@
 """The `photoanno` command."""
 
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 
@@ -15,7 +16,16 @@ from photoanno.places import default_catalog
 _MODEL_NAMES = ("builtin", "siglip2")
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """A folder dropped on the program's icon comes with no command."""
+        dropped = args[0] not in self.commands and os.path.exists(args[0])
+        return super().resolve_command(ctx, ["open", *args] if dropped else args)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--catalog", metavar="FILE", type=PATH, help="Use this catalog, not the one in your data folder.")
 @click.option("--model", metavar="NAME_OR_FILE", help="builtin, siglip2, or a file that train wrote.")
 @click.version_option(__version__, prog_name="photoanno")

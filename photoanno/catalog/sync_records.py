@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from photoanno.arrays import Ints
 from photoanno.catalog.catalog import Catalog
@@ -21,6 +21,16 @@ _STILL_LOST = (
     "WHERE NOT removed AND NOT EXISTS "
     "(SELECT 1 FROM decisions WHERE photo_id = lost.photo_id AND tag_id = lost.tag_id AND state > 0)"
 )
+
+
+class Loss(NamedTuple):
+    id: int
+    photo_id: int
+    path: Path
+    tag_id: int | None
+    field: str | None
+    value: Any
+    when: str
 
 
 def load_memory(catalog: Catalog, photo_id: int) -> dict[str, Any] | None:
@@ -58,7 +68,7 @@ def photos_in(catalog: Catalog, folder_id: int) -> list[tuple[int, str, int, int
         "WHERE folder_id = ? AND status != 2 AND NOT removed",
         [folder_id],
     )
-    return [(photo_id, os.fsdecode(name), *rest) for photo_id, name, *rest in rows]
+    return [(photo_id, os.fsdecode(name), size, mtime_ns, stamps) for photo_id, name, size, mtime_ns, stamps in rows]
 
 
 def pending_count(catalog: Catalog) -> int:
@@ -117,13 +127,13 @@ def add_removal(catalog: Catalog, photo_id: int, tag_id: int | None, field: str 
     catalog.run(sql, [photo_id, tag_id, field, value])
 
 
-def removals(catalog: Catalog) -> list[tuple[int, int, Path, int | None, str | None, Any, str]]:
-    """The id, photo, path, tag, field, value and time of each, the latest first."""
+def removals(catalog: Catalog) -> list[Loss]:
+    """The latest first."""
     rows = catalog.rows(
         "SELECT lost.id, photos.id, path, name, tag_id, field, value, "
         f"strftime('%Y-%m-%dT%H:%M:%S', at, 'localtime') FROM {_STILL_LOST} ORDER BY lost.id DESC"
     )
-    return [(row[0], row[1], Path(os.fsdecode(row[2]), os.fsdecode(row[3])), *row[4:]) for row in rows]
+    return [Loss(row[0], row[1], Path(os.fsdecode(row[2]), os.fsdecode(row[3])), *row[4:]) for row in rows]
 
 
 def last_removal(catalog: Catalog) -> int:

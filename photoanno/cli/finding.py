@@ -1,20 +1,22 @@
 """Commands that find photos."""
 
+import os
 from pathlib import Path
 
 import click
 
-from photoanno.cli.common import PATH, Options, json_option, print_photos, progress_job, tell
+from photoanno.cli.common import PATH, Options, json_option, print_json, print_photos, progress_job, tell
+from photoanno.names import readable
 
 _SORTS = ("best", "newest", "oldest", "name", "added", "rating")
 # So that "-people" is a word of the query. Help is left with its long name, or it would take the h of "-horse".
-_TAKES_A_QUERY = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+TAKES_A_QUERY = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _query = click.argument("words", metavar="[QUERY]", nargs=-1)
 _all = click.option("--all", "everything", is_flag=True, help="Go on past the relevant photos.")
 _sort = click.option("--sort", type=click.Choice(_SORTS), default="best", show_default=True)
 
 
-@click.command(context_settings=_TAKES_A_QUERY)
+@click.command(context_settings=TAKES_A_QUERY)
 @_query
 @_all
 @_sort
@@ -30,7 +32,7 @@ def search(options: Options, words: tuple[str, ...], everything: bool, sort: str
     _print_results(options, words, None, everything, sort, as_json)
 
 
-@click.command(context_settings=_TAKES_A_QUERY)
+@click.command(context_settings=TAKES_A_QUERY)
 @click.argument("photo", type=PATH)
 @_query
 @_all
@@ -56,3 +58,31 @@ def _print_results(
         if not everything and not results.relevant and results.total:
             tell("No photo is a good match. --all lists the less likely ones.")
         print_photos(browsing.records(library, results.ids if everything else results.best), as_json)
+
+
+@click.command()
+@click.option(
+    "--merge", is_flag=True, help="Merge each group into its first photo, and drop the rest from the library."
+)
+@click.option("--trash", is_flag=True, help="As --merge, and move the other files to the system's trash.")
+@click.option("--exact", is_flag=True, help="Only groups whose files have the same bytes.")
+@json_option
+@click.pass_obj
+def duplicates(options: Options, merge: bool, trash: bool, exact: bool, as_json: bool) -> None:
+    """List copies of the same photo, one group a line. The first of each is the one proposed for keeping."""
+    from photoanno.library import browsing
+    from photoanno.library import duplicates as copies
+
+    with options.library_to_change() if merge or trash else options.library() as library, progress_job() as job:
+        groups = [group for group in copies.find(library, job) if group.exact or not exact]
+        for group in groups:
+            paths = [card.photo.path for card in browsing.cards(library, group.photo_ids)]
+            if as_json:
+                print_json([{"paths": list(map(str, paths)), "keep": str(paths[0]), "exact": group.exact}])
+            else:
+                click.echo(b"\t".join(map(os.fsencode, paths)))
+        if merge or trash:
+            done = copies.resolve(library, {g.photo_ids[0]: g.photo_ids[1:] for g in groups}, job, trash=trash)
+            for path, reason in done.problems:
+                tell(f"{readable(path)}: {reason}")
+            tell(done.summary())

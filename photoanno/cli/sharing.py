@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from photoanno.cli.common import PATH, Options, json_option, print_json, progress_job, tell
+from photoanno.cli.finding import TAKES_A_QUERY
 from photoanno.errors import UserError
 from photoanno.names import readable
 
@@ -50,7 +51,7 @@ def removed(options: Options, numbers: tuple[int, ...], restore: bool, as_json: 
                 click.echo(f"{entry.id}\t{entry.when}\t{readable(entry.path)}\t{' '.join(entry.what.split())}")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings=TAKES_A_QUERY)
 @click.argument("folder", type=PATH)
 @click.argument("query", metavar="[QUERY]", nargs=-1)
 @click.option("--size", metavar="N", type=click.IntRange(min=1), help="Upright sRGB JPEGs with this long side.")

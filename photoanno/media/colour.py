@@ -6,8 +6,10 @@ import itertools
 import math
 import struct
 from collections.abc import Callable
+from typing import cast
 
 from PIL import Image, ImageChops, ImageCms
+from PIL.ExifTags import Base
 
 GROUND = (128, 128, 128)
 """Behind transparent pixels: both black and white artwork shows on it."""
@@ -27,15 +29,23 @@ _PQ, _HLG = 16, 18
 def reducible(image: Image.Image) -> Image.Image:
     """The picture with eight bits a channel and no palette, which is what averaging pixels needs."""
     if image.mode.startswith("I") or image.mode == "F":
-        if image.mode not in ("I;16", "F"):
-            image = image.convert("I")
-        brightest = image.getextrema()[1] if image.mode != "I;16" else 65535
-        assert not isinstance(brightest, tuple)
-        white = max(brightest, 1) if image.mode == "F" else max(brightest, 65535)
-        return image.point(lambda value: value * (255 / white) + 0.5).convert("L")
+        return _deep_grey(image)
     if image.mode in ("P", "PA") or "transparency" in image.info:
         return image.convert("RGBA" if image.has_transparency_data else "RGB")
     return image.convert("L") if image.mode == "1" else image
+
+
+def _deep_grey(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips at 255, and leaves a TIFF's depth and polarity to us."""
+    tiff = getattr(image, "tag_v2", {})
+    if image.mode.startswith("I;16"):
+        white = 2 ** tiff.get(Base.BitsPerSample, (16,))[0] - 1
+        inverted = tiff.get(Base.PhotometricInterpretation) == 0
+        image = image if image.mode == "I;16" else image.convert("I")
+    else:
+        white, inverted = max(cast(float, image.getextrema()[1]), 1), False
+    grey = image.point(lambda value: value * (255 / white) + 0.5).convert("L")
+    return ImageChops.invert(grey) if inverted else grey
 
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -58,7 +58,7 @@ def _exif(metadata: Metadata, embedded: Embedded, orientation: int, adobe_rgb: b
     texts = {Base.Model: None if Base.Model in exif else metadata.camera}
     texts |= {Base.Artist: metadata.creator, Base.Copyright: metadata.copyright}
     exif.update({tag: text.encode() for tag, text in texts.items() if text})
-    known = {
+    known: dict[int, object] = {
         Base.ExifVersion: b"0232",
         Base.LensModel: metadata.lens and metadata.lens.encode(),
         Base.ExposureTime: metadata.exposure_seconds,

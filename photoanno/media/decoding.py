@@ -1,5 +1,6 @@
 """Decodes the formats that Pillow and its plugins read."""
 
+import contextlib
 import importlib
 import struct
 import warnings
@@ -7,11 +8,13 @@ from dataclasses import dataclass
 from typing import IO
 
 from PIL import ExifTags, Image, ImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from photoanno.errors import UserError
 from photoanno.media.boxes import boxes
 from photoanno.media.colour import adobe_rgb_profile, coded_profile
 from photoanno.media.embedded import DAMAGE, Embedded, embedded_in
+from photoanno.media.tiff_bands import reduced_in_bands, suits_bands
 
 MAX_PIXELS = 500_000_000
 
@@ -29,6 +32,8 @@ _SIGNATURES = {
     b"\xff\x0a": "JXL",
     b"\0\0\0\x0cJXL ": "JXL",
 }
+_JXL_CODE = (b"jxlc", b"jxlp")
+_JXL_RATIOS = (1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2)
 _PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "WEBP": "WebP", "GIF": "Gif", "BMP": "Bmp", "TIFF": "Tiff", "AVIF": "Avif"}
 
 
@@ -65,6 +70,8 @@ def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
     kind = format_of(file)
     if kind is None:
         raise UserError("It is not a picture in a known format." if file.tell() else "The file is empty.")
+    if kind == "JXL":
+        check_size(*_jxl_size(file))  # Its plugin decodes the picture as it opens the file.
     if kind == "HEIF":
         importlib.import_module("pillow_heif").register_heif_opener(depth_images=False, aux_images=False)
     else:
@@ -83,13 +90,18 @@ def decode(file: IO[bytes], short_side: int | None) -> Decoded:
     size = image.size
     embedded = None if image.format == "PNG" else embedded_in(image, file)
     orientation = orientation_of(image, embedded) if embedded else None
+    if short_side and embedded and isinstance(image, TiffImageFile) and suits_bands(image):
+        with contextlib.suppress(*DAMAGE):  # Decoding it whole shows what there is, or says what is wrong.
+            reduced = reduced_in_bands(image, file, max(1, min(size) // short_side))
+            stored = embedded.image[ExifTags.Base.ImageWidth], embedded.image[ExifTags.Base.ImageLength]
+            return Decoded(reduced, stored, embedded, _profile(image, file, embedded), orientation or 1)
     if short_side:
         image.draft(None, (short_side, short_side))
     flaw = _load(image)
     embedded = embedded or embedded_in(image, file)
     # A JPEG XL file that wraps a JPEG comes back as that JPEG.
     turned = image.format in ("HEIF", "TIFF") or (image.format == "JXL" and not getattr(image, "jpeg", False))
-    profile = image.info.get("icc_profile") or _implied_profile(image, file, embedded)
+    profile = _profile(image, file, embedded)
     return Decoded(image, size, embedded, profile, orientation or orientation_of(image, embedded), turned, flaw)
 
 
@@ -102,9 +114,30 @@ def orientation_of(image: Image.Image, embedded: Embedded) -> int:
     return valid_orientation(stated) or 1
 
 
+def _jxl_size(file: IO[bytes]) -> tuple[int, int]:
+    """From the SizeHeader that follows the codestream's signature (ISO/IEC 18181-1)."""
+    file.seek(0)
+    if file.read(2) != b"\xff\x0a":
+        file.seek(next((b.start + (6 if b.kind == b"jxlp" else 2) for b in boxes(file) if b.kind in _JXL_CODE), 0))
+    bits = int.from_bytes(file.read(12), "little")
+
+    def take(count: int) -> int:
+        nonlocal bits
+        bits, value = divmod(bits, 1 << count)
+        return value
+
+    small = take(1)
+
+    def side() -> int:
+        return 8 * (take(5) + 1) if small else take((9, 13, 18, 30)[take(2)]) + 1
+
+    height, ratio = side(), take(3)
+    return (int(height * _JXL_RATIOS[ratio - 1]) if ratio else side()), height
+
+
 def _load(image: ImageFile.ImageFile) -> str | None:
     """Decodes as much as there is. Pillow's own switch for that is global, and would hide the flaw."""
-    ends_early = []
+    ends_early: list[bool] = []
     if image.format in ("JPEG", "MPO"):
         file = image.fp
 
@@ -126,8 +159,10 @@ def _load(image: ImageFile.ImageFile) -> str | None:
     return "The file ends early, so part of the picture may be missing." if ends_early else None
 
 
-def _implied_profile(image: Image.Image, file: IO[bytes], embedded: Embedded) -> bytes | None:
-    """For a file that names its colour space instead of embedding a profile."""
+def _profile(image: Image.Image, file: IO[bytes], embedded: Embedded) -> bytes | None:
+    """The embedded one, or one for the colour space that the file names."""
+    if isinstance(profile := image.info.get("icc_profile"), bytes) and profile:
+        return profile
     if codes := image.info.get("nclx_profile"):
         return coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
     if image.format == "AVIF":

@@ -1,6 +1,7 @@
 """Finds the EXIF, IPTC and XMP blocks inside a photo file. A damaged block counts as absent."""
 
 import contextlib
+import re
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from PIL import ExifTags, Image
 
 from photoanno.errors import UserError
 from photoanno.media.boxes import boxes
-from photoanno.media.xmp import Packet
+from photoanno.media.xmp import MAX_XMP_BYTES, Packet
 
 Tags = Mapping[int, Any]
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, KeyError, TypeError, OverflowError, struct.error)
@@ -45,24 +46,18 @@ class Embedded:
 
 def embedded_in(image: Image.Image, file: IO[bytes]) -> Embedded:
     """Call it before a TIFF is loaded, which drops its orientation, and after a PNG is, whose text may come last."""
-    found = Embedded()
+    found, info = Embedded(), image.info
+    if image.format == "JXL":
+        with contextlib.suppress(*DAMAGE):
+            info.update(_jxl_blocks(file))
     with contextlib.suppress(*DAMAGE):
         found = from_exif(image.getexif())
-    info = image.info
-    xmp, iptc = info.get("xmp"), info.get("photoshop", {}).get(_IPTC_RESOURCE)
     with contextlib.suppress(*DAMAGE):
-        if image.format == "PNG":
-            xmp = xmp or _png_profile(info, "xmp")
-            resources = _png_profile(info, "iptc")
-            iptc = (
-                resources[max(0, resources.find(b"\x1c", resources.find(b"8BIM\x04\x04") + 12)) :]
-                if resources[:4] == b"8BIM"
-                else resources
-            )
-        elif image.format == "JXL" and not xmp:
-            xmp = next((box.read(file) for box in boxes(file) if box.kind == b"xml "), None)
-    found.xmp = found.xmp or parse_embedded_xmp(xmp)
-    found.iptc = found.iptc or _datasets(iptc or b"")
+        found.xmp = found.xmp or parse_embedded_xmp(info.get("xmp") or _png_profile(info, "xmp"))
+        iptc = info.get("photoshop", {}).get(_IPTC_RESOURCE) or _png_profile(info, "iptc")
+        if iptc.startswith(b"8BIM"):
+            iptc = iptc.partition(b"8BIM\x04\x04\0\0")[2][4:]
+        found.iptc = found.iptc or _datasets(iptc)
     return found
 
 
@@ -91,6 +86,25 @@ def parse_embedded_xmp(data: object) -> Packet | None:
         if isinstance(data, bytes) and data:
             return Packet(data[max(0, data.find(b"<")) : data.rfind(b">") + 1])
     return None
+
+
+def _jxl_blocks(file: IO[bytes]) -> dict[str, bytes]:
+    """The plugin hands over neither XMP nor compressed boxes, which are the reference encoder's default."""
+    import brotli
+
+    blocks = {}
+    for box in boxes(file):
+        if box.kind in (b"Exif", b"xml ", b"brob"):
+            kind, content = box.kind, box.read(file)
+            if kind == b"brob":
+                with contextlib.suppress(brotli.error):
+                    unpacked = brotli.Decompressor().process(content[4:], output_buffer_limit=MAX_XMP_BYTES)
+                    kind, content = content[:4], unpacked
+            if kind == b"Exif" and (header := re.search(rb"II\*\0|MM\0\*", content)):
+                blocks["exif"] = content[header.start() :]
+            elif kind == b"xml ":
+                blocks["xmp"] = content
+    return blocks
 
 
 def _png_profile(info: Mapping[Any, Any], name: str) -> bytes:

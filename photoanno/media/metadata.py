@@ -21,8 +21,12 @@ from photoanno.media.xmp import Packet
 from photoanno.names import TagPath, split_tag, writable
 
 _WINDOWS_RATING = 0x4746
-_DATE = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T :]+(\d\d?)[:.]?(\d\d)(?:[:.]?(\d\d))?)?)?)?(?!\d)")
-_CAMERA_BOILERPLATE = re.compile(r".*digital (still )?camera|sony dsc|default|dcim[\\/].*|.*_?picture|\w{3}", re.I)
+_DATE = re.compile(
+    r"(\d{4})(?:[-:/.]?([ \d]?\d)(?:[-:/.]?([ \d]?\d)(?:[T :]+(\d\d?)[:.]?([ \d]?\d)(?:[:.]?([ \d]?\d))?)?)?)?(?!\d)"
+)
+_CAMERA_BOILERPLATE = re.compile(
+    r".*digital (still )?camera|sony dsc|default|dcim[\\/].*|\w+_picture|(?-i:[a-z]{3})", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,11 @@ def merge_metadata(embedded: Embedded, beside: Mapping[Source, Sidecar]) -> Meta
 
     def values(tag: int, *names: str) -> list[Any]:
         own = embedded.exif.get(tag) or embedded.image.get(tag)
+        own = _text(own) if isinstance(own, str | bytes) else own
         return [*(packet.text(*names) for packet in sidecars), own, *(packet.text(*names) for packet in inside)]
 
     def text(tag: int, *names: str) -> str | None:
-        return next(filter(None, map(_text, values(tag, *names))), None)
+        return next((value for value in values(tag, *names) if isinstance(value, str)), None)
 
     def number(tag: int, *names: str) -> float | None:
         return next((found for found in map(_number, values(tag, *names)) if found and found > 0), None)
@@ -93,14 +98,15 @@ def merge_metadata(embedded: Embedded, beside: Mapping[Source, Sidecar]) -> Meta
 def _text(value: object) -> str | None:
     """EXIF and IPTC text is UTF-8 or a Western code page, and what it declares is often wrong."""
     if isinstance(value, str):
-        with contextlib.suppress(UnicodeError):
-            value = value.encode("latin-1").decode()
+        with contextlib.suppress(UnicodeError):  # Pillow reads EXIF as Latin-1.
+            return _text(value.encode("latin-1"))
     elif isinstance(value, bytes):
+        stored = value.partition(b"\0")[0]
         try:
-            value = value.decode()
+            value = stored.decode()
         except UnicodeDecodeError:
-            value = value.decode("cp1252", "replace")
-    return writable(value.partition("\0")[0]).strip() or None if isinstance(value, str) else None
+            value = stored.decode("cp1252", "replace")
+    return writable(value).strip() or None if isinstance(value, str) else None
 
 
 def _windows_text(value: object) -> str | None:
@@ -206,7 +212,7 @@ def _date_parts(text: str | None) -> list[int] | None:
 
 def _moment(parts: list[int]) -> datetime:
     year, month, day, hour, minute, second = parts + [1, 1, 1, 0, 0, 0][len(parts) :]
-    return datetime(year, month, day, hour, minute, second)
+    return datetime(year, month, day, hour % 24, minute, second)  # Some phones call midnight 24.
 
 
 def _exif_position(gps: Tags) -> tuple[float, float] | None:

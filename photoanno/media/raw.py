@@ -26,8 +26,7 @@ def decode_raw(path: Path, file: IO[bytes], short_side: int | None) -> Decoded:
             if str(path).isascii():
                 raw.open_file(str(path))  # Reads only what it needs, but not under every name.
             else:
-                file.seek(0)
-                raw.open_buffer(file)
+                raw.open_buffer(io.BytesIO(path.read_bytes()))
             return _decode(raw, embedded, short_side)
     except rawpy.LibRawError as error:
         reason = error.args[0].decode() if error.args and isinstance(error.args[0], bytes) else error

@@ -30,7 +30,7 @@ def scrub(data: bytearray, *, keep_position: bool, keep_maker_notes: bool) -> No
         unwanted.add(IFD.GPSInfo)
     if not keep_maker_notes:
         unwanted.add(Base.MakerNote)
-    if data[:2] in (b"II", b"MM") and data[6:14] != CRW_SIGNATURE:
+    if data.startswith((b"II", b"MM")) and data[6:14] != CRW_SIGNATURE:
         _Tiff(data, 0).erase(unwanted)
     elif data[4:8] == b"ftyp":
         for part in boxes(io.BytesIO(data), b"moov", CANON_BOX):

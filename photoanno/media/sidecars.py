@@ -31,7 +31,8 @@ class Neighbours:
 
     def __init__(self, listing: Listing) -> None:
         names = sorted((photo.name for photo in listing.photos), key=lambda name: -_RANKS[suffix_of(name)])
-        claims = {_stem(name): (name, SHARED) for name in names} | {name: (name, OWN) for name in names}
+        claims: dict[str, tuple[str, Source]] = {_stem(name): (name, SHARED) for name in names}
+        claims |= {name: (name, OWN) for name in names}
         self._loose_claims = {fold(base): claim for base, claim in claims.items()}
         self.sidecars: defaultdict[str, dict[Source, FileStat]] = defaultdict(dict)
         for sidecar in sorted(listing.sidecars):
@@ -66,7 +67,8 @@ def sidecars_beside(photo: Path) -> dict[Source, Sidecar]:
 
     stem = _stem(photo.name)
     found: dict[Source, Sidecar] = {}
-    for source, base in ((OWN, photo.name), (SHARED, stem)):
+    bases: dict[Source, str] = {OWN: photo.name, SHARED: stem}
+    for source, base in bases.items():
         if name := find((f"{base}.xmp", f"{base}.XMP")):
             with contextlib.suppress(UserError):
                 found[source] = read_sidecar(photo.with_name(name))

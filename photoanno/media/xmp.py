@@ -119,10 +119,11 @@ class Packet:
         """Copies the properties that this packet lacks and whose "{namespace}name" starts like one of `wanted`."""
         for source in other._rdf.iterchildren(_DESCRIPTION):
             tags = {tag for tag in other._owners if tag.startswith(wanted) and tag not in self._owners}
-            attributes = {tag: value for tag, value in source.items() if tag in tags}
+            attributes = {str(tag): str(value) for tag, value in source.items() if tag in tags}
             elements = [copy.deepcopy(element) for element in source if element.tag in tags]
             if attributes or elements:
-                target = etree.SubElement(self._rdf, _DESCRIPTION, {_ABOUT: "", **attributes}, source.nsmap)
+                prefixes = {prefix: uri for prefix, uri in source.nsmap.items() if prefix}
+                target = etree.SubElement(self._rdf, _DESCRIPTION, {_ABOUT: "", **attributes}, prefixes)
                 target.extend(elements)
                 etree.cleanup_namespaces(target)
         self._index()

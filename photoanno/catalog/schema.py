@@ -59,6 +59,7 @@ CREATE TABLE photos (
     caption TEXT,
     creator TEXT,
     copyright TEXT,
+    kept_apart INTEGER NOT NULL DEFAULT 0,  -- The same on photos that the user says are not duplicates.
     problem TEXT,
     appearance BLOB
 );
@@ -70,6 +71,7 @@ CREATE INDEX raw_photos ON photos (folder_id) WHERE raw;
 CREATE INDEX photos_with_problems ON photos (id) WHERE problem IS NOT NULL;
 CREATE INDEX photos_removed ON photos (folder_id) WHERE removed;
 CREATE INDEX lost_photos_by_appearance ON photos (appearance) WHERE status IN (1, 2);
+CREATE INDEX photos_kept_apart ON photos (kept_apart) WHERE kept_apart;
 CREATE INDEX photos_by_rating ON photos (rating) WHERE rating IS NOT NULL;
 
 -- `revision` grows whenever the list of photos, or their order by time or name, may have changed.
@@ -92,6 +94,9 @@ WHEN (old.key, old.title, old.caption) IS NOT (new.key, new.title, new.caption) 
     VALUES ('delete', old.id, old.key, old.title, old.caption);
     INSERT INTO photo_text (rowid, key, title, caption) VALUES (new.id, new.key, new.title, new.caption);
 END;
+
+-- How much two pictures differ, keyed by their digests, so that each pair is compared once.
+CREATE TABLE comparisons (digests BLOB PRIMARY KEY, difference REAL NOT NULL) WITHOUT ROWID;
 
 -- Files that a scan found new or changed, waiting to be read.
 CREATE TABLE arrivals (

@@ -56,6 +56,7 @@ for command in (
     importing.forget,
     finding.search,
     finding.similar,
+    finding.duplicates,
     editing.tag,
     editing.undo,
     editing.redo,

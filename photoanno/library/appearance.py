@@ -3,6 +3,8 @@
 import numpy as np
 from PIL import Image
 
+from photoanno.arrays import Bytes
+
 _SIDE = 12
 _FLAT_SPREAD = 1.0
 
@@ -11,6 +13,11 @@ def appearance_of(image: Image.Image) -> bytes:
     """A grey thumbnail, then the mean colour."""
     small = image.resize((_SIDE, _SIDE), Image.Resampling.BOX)
     return small.convert("L").tobytes() + small.resize((1, 1), Image.Resampling.BOX).tobytes()
+
+
+def grey_thumbnails(appearances: Bytes) -> Bytes:
+    """(n, side, side), from one fingerprint a row."""
+    return appearances[:, :-3].reshape(-1, _SIDE, _SIDE)
 
 
 def likeness(one: bytes, other: bytes) -> float:

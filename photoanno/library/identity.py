@@ -25,7 +25,8 @@ def by_content(catalog: Catalog, arrival: Arrival, digest: bytes) -> Photo | Non
         levels = zip(reversed(photo.path.parts), reversed(arrival.path.parts), strict=False)
         return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], levels)))
 
-    twins = sorted(arrivals.with_digest(catalog, digest), key=shared_tail, reverse=True)
+    # A copy that was merged away must not take the file of the one that was kept.
+    twins = sorted(arrivals.with_digest(catalog, digest), key=lambda twin: (twin.removed > 0, -shared_tail(twin)))
     return next((photo for photo in twins if _has_left(catalog, photo)), None)
 
 

@@ -4,11 +4,11 @@ import datetime
 import math
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from photoanno.search.query import Filter
 
-Bound = TypeVar("Bound", float, str)
+Bound = TypeVar("Bound", bound=Any)
 
 _COMPARISONS = {">=": "from", "≥": "from", "<=": "to", "≤": "to", ">": "after", "<": "before", "=": "at"}
 _DATE = re.compile(r"([0-9]{4})(?:[-/.:]([0-9]{1,2})(?:[-/.:]([0-9]{1,2}))?|([0-9]{2})([0-9]{2}))?")
@@ -52,8 +52,7 @@ def _range(text: str, edges: Callable[[str], tuple[Bound, Bound]], least: Bound,
     text = "".join(text.split()).replace("–", "..")
     first, dots, last = text.partition("..")
     if dots and first and last:
-        ends = [*edges(first), *edges(last)]
-        return min(ends), max(ends)
+        return min(edges(first)[0], edges(last)[0]), max(edges(first)[1], edges(last)[1])
     if dots:
         text = f">={first}" if first else f"<={last}"
     elif text.endswith("+"):

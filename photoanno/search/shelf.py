@@ -77,7 +77,7 @@ class Shelf:
         bits = (np.float32(0) - scores[ids].astype(np.float32)).view(np.int32).astype(np.int64)
         keys = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits) << 32 | self._places[ids]
         keys.sort()
-        return self._newest[keys & 0x7FFFFFFF]
+        return np.take(self._newest, keys & 0x7FFFFFFF)
 
     def sorted(self, chosen: Bools, sort: Sort) -> Ints:
         if sort is Sort.ADDED:

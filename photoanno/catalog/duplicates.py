@@ -1,0 +1,107 @@
+"""The statements for finding copies of a photo, and for merging them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from photoanno.arrays import Bytes, Ints
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import id_list
+from photoanno.catalog.journal import ROWS_A_STEP, SYNCED_FIELDS, Edit
+
+_PAGE = 20_000
+_COMPARABLE = "status = 0 AND NOT removed AND appearance IS NOT NULL"
+_PAIRS = "(SELECT value >> 31 AS keeper, value & 0x7FFFFFFF AS other, key AS place FROM json_each(:pairs))"
+
+
+class Looks(NamedTuple):
+    ids: Ints
+    moments: Ints
+    """Capture times as numbers, or 0."""
+    appearances: Bytes
+
+
+def looks(catalog: Catalog) -> Iterator[Looks]:
+    """Of every photo that can be reached, a page at a time."""
+    sql = (
+        "SELECT id, CAST(ifnull(julianday(taken), 0) * 86400 + 0.5 AS INTEGER), appearance FROM photos "
+        f"WHERE id > ? AND {_COMPARABLE} ORDER BY id LIMIT {_PAGE}"
+    )
+    last = 0
+    while rows := catalog.rows(sql, [last]):
+        ids, moments, appearances = zip(*rows, strict=True)
+        yield Looks(
+            np.array(ids), np.array(moments), np.frombuffer(b"".join(appearances), np.uint8).reshape(len(ids), -1)
+        )
+        last = ids[-1]
+
+
+def identical(catalog: Catalog) -> list[list[int]]:
+    """Groups of reachable photos with the same bytes."""
+    rows = catalog.rows(
+        "SELECT group_concat(id) FROM photos WHERE digest IN "
+        "(SELECT digest FROM photos WHERE digest IS NOT NULL GROUP BY digest HAVING count(*) > 1) "
+        f"AND {_COMPARABLE} GROUP BY digest HAVING count(*) > 1"
+    )
+    return [sorted(map(int, ids.split(","))) for (ids,) in rows]
+
+
+def difference(catalog: Catalog, digests: bytes) -> float | None:
+    found: float | None = catalog.value("SELECT difference FROM comparisons WHERE digests = ?", [digests])
+    return found
+
+
+def store_differences(catalog: Catalog, differences: Sequence[tuple[bytes, float]]) -> None:
+    catalog.run_many("INSERT OR REPLACE INTO comparisons VALUES (?, ?)", differences)
+
+
+def kept_apart(catalog: Catalog) -> dict[int, int]:
+    """Photos with the same value here are, by the user's word, not duplicates of each other."""
+    return dict(catalog.rows("SELECT id, kept_apart FROM photos INDEXED BY photos_kept_apart WHERE kept_apart"))
+
+
+def keep_apart(edit: Edit, groups: Sequence[Sequence[int]]) -> None:
+    values = {"pairs": id_list([min(group) << 31 | photo_id for group in groups for photo_id in group])}
+    edit.assign_from("photos.kept_apart", f"SELECT other, 0, keeper FROM {_PAIRS}", values)
+
+
+def merge(edit: Edit, others: Mapping[int, Sequence[int]]) -> None:
+    """Each keeper gains what its others have. Its own label and texts stand, and the highest rating wins."""
+    keepers = list(others)
+    for start in range(0, len(keepers), ROWS_A_STEP):
+        step = keepers[start : start + ROWS_A_STEP]
+        values = {"pairs": id_list([keeper << 31 | other for keeper in step for other in others[keeper]])}
+        # A tag outranks a rejection, as it does when tags are merged.
+        edit.assign_from(
+            "decisions.state",
+            f"SELECT keeper, theirs.tag_id, max(theirs.state) FROM {_PAIRS} "
+            "CROSS JOIN decisions theirs ON theirs.photo_id = other "
+            "LEFT JOIN decisions own ON own.photo_id = keeper AND own.tag_id = theirs.tag_id "
+            "WHERE theirs.state > 0 AND ifnull(own.state, 0) <= 0 OR theirs.state = -1 AND ifnull(own.state, 0) = 0 "
+            "GROUP BY 1, 2",
+            values,
+        )
+        edit.assign_from(
+            "album_photos.member",
+            f"SELECT album_id, keeper, 1 FROM albums CROSS JOIN {_PAIRS} "
+            "CROSS JOIN album_photos ON album_id = albums.id AND photo_id = other WHERE member",
+            values,
+        )
+        both = f"{_PAIRS} CROSS JOIN photos theirs ON theirs.id = other CROSS JOIN photos own ON own.id = keeper"
+        # Rejecting a spare copy says nothing against the picture.
+        better = "theirs.rating > max(ifnull(own.rating, 0), 0)"
+        edit.assign_from(
+            "photos.rating", f"SELECT keeper, 0, max(theirs.rating) FROM {both} WHERE {better} GROUP BY 1", values
+        )
+        for field in (field for field in SYNCED_FIELDS if field != "rating"):
+            lacking = f"own.{field} IS NULL AND theirs.{field} IS NOT NULL"
+            first = f"SELECT keeper, theirs.{field} AS text, min(place) FROM {both} WHERE {lacking} GROUP BY 1"
+            edit.assign_from(f"photos.{field}", f"SELECT keeper, 0, text FROM ({first})", values)
+
+
+def unstack(edit: Edit, photo_ids: Sequence[int]) -> None:
+    """Ends the pairs that these photos are half of."""
+    among = "IN (SELECT value FROM json_each(:ids))"
+    halves = f"SELECT id, 0, NULL FROM photos WHERE id {among} OR stacked_under {among}"
+    edit.assign_from("photos.stacked_under", halves, {"ids": id_list(photo_ids)})

@@ -10,6 +10,7 @@ import click
 from photoanno import __version__
 from photoanno.cli import editing, finding, importing, sharing, training
 from photoanno.cli.common import PATH, Options, tell
+from photoanno.cli.model import model as model_group
 from photoanno.errors import DamagedError, UserError
 from photoanno.places import default_catalog
 
@@ -68,6 +69,7 @@ for command in (
     sharing.keywords,
     training.train,
     training.evaluate,
+    model_group,
 ):
     cli.add_command(command)
 

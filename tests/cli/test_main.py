@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from photoanno.cli.main import main
+from photoanno.library.library import Library
+
+
+@pytest.fixture
+def run(catalog_path, capsys, monkeypatch):
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["photoanno", "--catalog", str(catalog_path), *map(str, words)])
+        with pytest.raises(SystemExit) as exit_info:
+            main()
+        return (exit_info.value.code, *capsys.readouterr())
+
+    return run
+
+
+def tags(run):
+    records = map(json.loads, run("search", "--json")[1].splitlines())
+    return {record["path"]: record["tags"] for record in records if record["tags"]}
+
+
+def test_tag_undo_and_redo_across_runs(run, photos, monkeypatch):
+    monkeypatch.chdir(photos)
+    assert run("tag", "add", "Pets|Tom", "cat.jpg")[0] == 0
+    assert run("tag", "remove", "tom", photos / "cat.jpg")[0] == 0
+    assert tags(run) == {}
+    assert run("undo") == (0, "", "Undid: Remove “Tom”\n")
+    assert tags(run) == {str(photos / "cat.jpg"): ["Pets|Tom"]}
+    run("redo")
+    assert tags(run) == {}
+
+
+def test_import_reports_an_unreadable_file_and_succeeds(run, photos):
+    (photos / "empty.jpg").touch()
+    status, out, err = run("import", photos)
+    assert (status, out) == (0, "")
+    assert err.startswith(f"{photos / 'empty.jpg'}: ")
+
+
+def test_locate_and_forget(run, photos, tmp_path):
+    moved = photos.rename(tmp_path / "moved")
+    assert run("locate", photos, moved)[0] == 0
+    assert str(moved / "cat.jpg") in run("search")[1].splitlines()
+    run("forget", moved)
+    assert run("search")[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["import", "nowhere"], "no folder or file at nowhere"),
+        (["tag", "add", "Tom", "stranger.jpg"], "stranger.jpg is not a photo in the library"),
+        (["undo"], "nothing to undo"),
+        (["forget", "nowhere"], "not a folder of the library"),
+        (["--model", __file__, "search"], "test_main.py"),
+    ],
+)
+def test_failure_is_one_line(run, words, cause):
+    status, out, err = run(*words)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert cause in err
+
+
+def test_second_instance_is_told_so(run, catalog_path):
+    with Library(catalog_path):
+        status, _, err = run("search")
+    assert status == 1
+    assert "open in another photoanno" in err
+
+
+def test_damaged_catalog_points_to_restore(run, catalog_path, photos):
+    run("tag", "add", "Tom", photos / "cat.jpg")
+    catalog_path.write_bytes(b"not a database" * 100)
+    assert "photoanno restore" in run("search")[2]
+    assert run("restore")[0] == 0
+    assert list(tags(run).values()) == [["Tom"]]
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "photoanno", "--help"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    loaded = {line.split("|")[-1].strip() for line in lines}
+    assert "click" in loaded
+    assert not loaded & {"PySide6", "scipy", "onnxruntime", "numpy"}

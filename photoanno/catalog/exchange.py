@@ -2,12 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from photoanno.arrays import Ints
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
 from photoanno.catalog.journal import Edit
+from photoanno.catalog.tag_edits import set_aliases
 from photoanno.names import TagPath, fold
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -45,6 +46,12 @@ def set_each(edit: Edit, cell: str, values: Mapping[int, object]) -> None:
     """Gives each row a value of its own."""
     select = "SELECT CAST(key AS INTEGER), 0, value FROM json_each(:values)"
     edit.assign_from(cell, select, {"values": json.dumps(values)})
+
+
+def add_aliases(edit: Edit, tag_id: int, names: Sequence[str]) -> None:
+    had = dict(edit.catalog.rows("SELECT key, name FROM aliases WHERE tag_id = ?", [tag_id]))
+    if new := [name for name in names if fold(name) not in had]:
+        set_aliases(edit, tag_id, [*had.values(), *new])
 
 
 def unlisted_tag(catalog: Catalog, path: TagPath) -> int:

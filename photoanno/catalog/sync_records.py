@@ -61,6 +61,11 @@ def record_pull(catalog: Catalog, folder_id: int, mark: str) -> None:
     )
 
 
+def forget_pull(catalog: Catalog, folder_id: int) -> None:
+    """After our own writes, a listing like the last one means that someone has undone them."""
+    catalog.run("DELETE FROM sync_folders WHERE folder_id = ?", [folder_id])
+
+
 def photos_in(catalog: Catalog, folder_id: int) -> list[tuple[int, str, int, int, str]]:
     """The id, name, size, modification time and sidecar stamps of each photo that was there at the last scan."""
     rows = catalog.rows(

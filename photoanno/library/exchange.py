@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from photoanno.catalog import albums, arrivals, exchange, photos, tag_edits, tags
+from photoanno.catalog import albums, arrivals, exchange, photos, tags
 from photoanno.catalog.decisions import State
 from photoanno.catalog.journal import SYNCED_FIELDS, Edit
 from photoanno.errors import UserError
@@ -21,6 +21,7 @@ from photoanno.names import TagPath, fold, readable, split_tag, writable
 _PAGE = 500
 _CONTENT = "sha256-"
 _STATES = {state.name.lower(): state for state in State if state}
+_LISTED, _UNLISTED = "listed", "unlisted"
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
 
@@ -67,10 +68,8 @@ def _records(library: Library, job: Job, described: set[int]) -> Iterator[Record
     for text, tag in sorted(((tree.text(tag.id), tag) for tag in tree.live), key=lambda pair: pair[0]):
         marks = {"aliases": "|".join(tree.aliases(tag.id)), "private": "yes" * tag.private, "muted": "yes" * tag.muted}
         if tag.listed or any(marks.values()):
-            yield {
-                "tag": text,
-                **({} if tag.listed else {"decision": "unused"}),
-                **{n: v for n, v in marks.items() if v},
+            yield {"tag": text, "decision": _LISTED if tag.listed else _UNLISTED} | {
+                n: v for n, v in marks.items() if v
             }
     album_names: dict[int, str] = {}
     uses = Counter[str]()
@@ -116,6 +115,8 @@ class _Decisions:
         if name := " ".join(writable(record.get("album", "")).split()):
             members = self.albums[name, writable(record.get("query", "")) or None]
         if "path" not in record:
+            if fold(record.get("decision", "")) not in (_LISTED, _UNLISTED) and (paths or members is None):
+                raise UserError("It has no path. Repeat the path on each row that is about a photo.")
             for mark in record.keys() & {"private", "muted"}:
                 if record[mark].lower() not in _YES + _NO:
                     raise UserError(f"“{record[mark]}” in the column {mark} must be yes or no.")
@@ -133,11 +134,10 @@ class _Decisions:
                 members.append(photo_id)
 
     def apply(self, edit: Edit) -> None:
-        marked = [(_tag(edit, path, fold(row.get("decision", "")) != "unused"), row) for path, row in self.tags]
-        tree = self.library.tag_tree()
+        marked = [(_tag(edit, path, fold(row["decision"]) == _LISTED), row) for path, row in self.tags]
         for tag_id, record in marked:
             if aliases := split_tag(record.get("aliases", "")):
-                tag_edits.set_aliases(edit, tag_id, [*tree.aliases(tag_id), *aliases])
+                exchange.add_aliases(edit, tag_id, aliases)
             for mark in record.keys() & {"private", "muted"}:
                 edit.assign(f"tags.{mark}", [tag_id], record[mark].lower() in _YES)
         # Tags first, so that a rejection finds its tag where they have put it; but a tag outranks a rejection.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from photoanno.catalog import tag_edits, tags
+from photoanno.catalog import exchange, tags
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.errors import UserError
 from photoanno.library.library import Library
@@ -40,7 +40,7 @@ def import_list(library: Library, path: Path) -> int:
         tree = library.tag_tree()
         for tag_id, keyword in zip(tag_ids, keywords, strict=True):
             if keyword.synonyms:
-                tag_edits.set_aliases(edit, tag_id, [*tree.aliases(tag_id), *keyword.synonyms])
+                exchange.add_aliases(edit, tag_id, keyword.synonyms)
         private = {tag_id for tag_id, keyword in zip(tag_ids, keywords, strict=True) if keyword.private}
         edit.assign("tags.private", [tag_id for tag_id in private if tree[tag_id].parent_id not in private], True)
     return len(set(tag_ids))

@@ -32,6 +32,11 @@ class Memory:
     """Tags that another program removed, and so may bring back."""
     count: int = 0
     """The highest revision so far."""
+    lineage: str = ""
+
+    def is_later(self, statement: Statement) -> bool:
+        """Whether photoanno on another computer wrote it, for this photo and not for one that had its name."""
+        return statement.count > self.count and self.lineage in ("", statement.lineage)
 
 
 def stamps_text(stamps: Mapping[Source, int]) -> str:
@@ -112,10 +117,10 @@ class Merge:
         last = self.memory.last.get(source)
         if last is None or source == INSIDE:
             # A sidecar that photoanno wrote on another computer has the whole list.
-            return last or self.memory.last.get(INSIDE, _SILENCE), now.count > self.memory.count
+            return last or self.memory.last.get(INSIDE, _SILENCE), self.memory.is_later(now)
         if now.mtime_ns < last.mtime_ns:
             return last, False
-        if now.revision == last.revision or now.count > self.memory.count:
+        if now.revision == last.revision or self.memory.is_later(now):
             return last, True
         if now.revision:
             return last, False
@@ -185,6 +190,7 @@ class Merge:
             self.memory.before_us[source] = last
         self.memory.last[source] = statement
         self.memory.count = max(self.memory.count, statement.count)
+        self.memory.lineage = self.memory.lineage or statement.lineage
 
     def _named(self, statement: Statement) -> Named:
         return named_in(statement.fields, self.memory.seen)
@@ -206,7 +212,7 @@ def _same(one: Detail, other: Detail) -> bool:
 
 
 def _pack(memory: Memory) -> dict[str, Any]:
-    packed: dict[str, Any] = {"dropped": memory.dropped, "count": memory.count}
+    packed: dict[str, Any] = {"dropped": memory.dropped, "count": memory.count, "lineage": memory.lineage}
     packed["seen"] = {join_tag(key): tag_id for key, tag_id in memory.seen.items()}
     for name in ("last", "before_us", "writing"):
         packed[name] = {source: vars(statement) for source, statement in getattr(memory, name).items()}

@@ -1,6 +1,7 @@
 """Writes the user's edits to sidecars, after merging whatever is in them now."""
 
 import contextlib
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,7 @@ class Push:
                 found, neighbours = look_at(catalog, folder_id, folder)
             except OSError:
                 continue  # Offline: its photos stay pending.
+            sync_records.forget_pull(catalog, folder_id)
             pending = set(sync_records.pending_in(catalog, folder_id).tolist())
             waiting = [files for files in found if files.photo_id in pending]
             for start in range(0, len(waiting), PHOTOS_A_BATCH):
@@ -110,7 +112,8 @@ def _edit(merge: Merge, source: Source, sidecar: Sidecar) -> bool:
     write_keywords(packet, sorted(confirmed, key=fold_path))
     rating = sync_records.details(merge.catalog, merge.photo_id)["rating"]
     write_details(packet, details if "rating" in before.details else {"rating": rating, **details})
-    set_revision(packet, merge.memory.count + 1)
+    merge.memory.lineage = merge.memory.lineage or secrets.token_hex(4)
+    set_revision(packet, merge.memory.count + 1, merge.memory.lineage)
     after = statement_of(packet)
     merge.memory.seen |= {fold_path(path): tag_id for path, tag_id in confirmed.items()}
     same_words = all(sorted(before.fields.get(name, [])) == sorted(after.fields[name]) for name in FIELDS)

@@ -24,7 +24,7 @@ class Statement:
     fields: dict[str, list[str]]
     details: dict[str, Detail]
     revision: str | None = None
-    """In a sidecar that we have written: a count, and a token that tells two computers' equal counts apart."""
+    """In a sidecar that we have written: a count, a token that tells equal counts apart, and the `lineage`."""
     mtime_ns: int = 0
     stamp: int = 0
 
@@ -32,6 +32,11 @@ class Statement:
     def count(self) -> int:
         digits = (self.revision or "").partition(" ")[0][:15]
         return int(digits) if digits.isdecimal() else 0
+
+    @property
+    def lineage(self) -> str:
+        """The same in all versions of one photo's sidecars, on every computer."""
+        return "".join((self.revision or "").split()[2:])
 
 
 def statement_of(packet: Packet, stat: os.stat_result | None = None) -> Statement:
@@ -42,5 +47,5 @@ def statement_of(packet: Packet, stat: os.stat_result | None = None) -> Statemen
     return Statement(fields, read_details(packet), packet.text(_REVISION), *times)
 
 
-def set_revision(packet: Packet, count: int) -> None:
-    packet.set_text(_REVISION, f"{count} {secrets.token_hex(4)}")
+def set_revision(packet: Packet, count: int, lineage: str) -> None:
+    packet.set_text(_REVISION, f"{count} {secrets.token_hex(4)} {lineage}")

@@ -1,0 +1,106 @@
+"""Kills a real process before each of its commits, and before and after each file that it puts in place."""
+
+import itertools
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+
+import pytest
+
+from photoanno.jobs import Job
+from photoanno.library import batches, importing, sync
+from photoanno.library.library import Library
+from photoanno.media.keywords import FLAT
+from tests.library.outside import edit_sidecar, fields_of, sidecar_of, tag, untag, work_in_this_process
+from tests.media.builders import xmp
+from tests.samples import import_paths, listing, save_photo, tags_of
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="forks, so that its many processes start quickly"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    work_in_this_process(monkeypatch)
+    monkeypatch.setattr(batches, "_SECONDS_A_BATCH", 0)
+
+
+def work_until_killed(catalog_path, work, point):
+    points = itertools.count()
+
+    def reach_a_point():
+        if next(points) == point:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def replace(source, target, replace=os.replace):
+        reach_a_point()
+        replace(source, target)
+        reach_a_point()
+
+    with Library(catalog_path) as library:
+        os.replace = replace
+        for database in (library.catalog, library.previews):
+            database._writer.set_trace_callback(lambda statement: statement == "COMMIT" and reach_a_point())
+        work(library)
+
+
+def each_kill(folder, saved, work):
+    """Yields the reopened library after a kill at each point, every time from the same start."""
+    shutil.copytree(folder, saved)
+    for point in itertools.count():
+        shutil.rmtree(folder)
+        shutil.copytree(saved, folder)
+        arguments = (folder / "catalog" / "catalog.db", work, point)
+        process = multiprocessing.get_context("fork").Process(target=work_until_killed, args=arguments)
+        process.start()
+        process.join()
+        if process.exitcode != -signal.SIGKILL:
+            assert (process.exitcode, point >= 10) == (0, True)
+            return
+        with Library(folder / "catalog" / "catalog.db") as library:
+            assert library.catalog.value("PRAGMA integrity_check") == "ok"
+            yield library
+
+
+def test_an_import_carries_on_after_a_kill_at_any_point(tmp_path):
+    folder, photos = tmp_path / "all", tmp_path / "all" / "photos"
+    known = save_photo(photos / "known.jpg", "cat")
+    with Library(folder / "catalog" / "catalog.db") as library:
+        import_paths(library, photos)
+        tag(library, known, "typed")
+    known.rename(photos / "moved.jpg")
+    sidecar_of(save_photo(photos / "a" / "new.jpg", "rocket", xmp=xmp(flat=["inside"]))).write_bytes(xmp(flat=["x"]))
+    (photos / "empty.jpg").touch()
+    for library in each_kill(folder, tmp_path / "saved", lambda library: import_paths(library, photos)):
+        assert listing(library)[0]["tags"] == ["typed"]
+        importing.rescan(library, Job())
+        assert sorted((os.path.basename(r["path"]), r["status"], r["tags"]) for r in listing(library)) == [
+            ("empty.jpg", "unreadable", []),
+            ("moved.jpg", "ok", ["typed"]),
+            ("new.jpg", "ok", ["inside", "x"]),
+        ]
+
+
+def test_a_sync_carries_on_after_a_kill_at_any_point(tmp_path):
+    folder, photos = tmp_path / "all", tmp_path / "all" / "photos"
+    old, new = save_photo(photos / "old.jpg", "cat"), save_photo(photos / "new.jpg", "rocket")
+    sidecar_of(old).write_bytes(xmp(attributes='darktable:history_end="7"', flat=["kept", "dropped", "deleted"]))
+    with Library(folder / "catalog" / "catalog.db") as library:
+        import_paths(library, photos)
+        untag(library, old, "deleted")
+        tag(library, old, "regretted")
+        tag(library, new, "ours")
+    edit_sidecar(sidecar_of(old), {FLAT: ["kept", "deleted", "theirs"]})
+    for library in each_kill(folder, tmp_path / "saved", lambda library: sync.sync_now(library, Job())):
+        assert "kept" in fields_of(sidecar_of(old))[FLAT]
+        untag(library, old, "regretted")
+        assert sync.sync_now(library, Job()).pending == 0
+        assert tags_of(library, old) == fields_of(sidecar_of(old))[FLAT] == ["kept", "theirs"]
+        assert tags_of(library, new) == fields_of(sidecar_of(new))[FLAT] == ["ours"]
+        assert [entry.what for entry in sync.removals(library)] == ["dropped"]
+        assert b"history_end" in sidecar_of(old).read_bytes()
+        assert len(list(photos.iterdir())) == 4

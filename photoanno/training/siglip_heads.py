@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
 from photoanno.arrays import Bools, Floats, Ints
 from photoanno.jobs import Job
 from photoanno.language.vocabulary import Entry, vocabulary
-from photoanno.learning.calibration import fit_logistic, sigmoid
+from photoanno.learning.calibration import fit_logistic
 from photoanno.learning.ccd import ccd2
+from photoanno.learning.logistic import fit_near_prior
 from photoanno.learning.moments import Affine, Moments, unit_rows
 from photoanno.models.siglip.heads import Heads, log_chance, shortfall
 from photoanno.models.siglip.installed import installation
@@ -21,9 +21,16 @@ from photoanno.training.siglip_photos import Judgements, Photos
 _PERCENT = 100
 """Cosines are taken in per cent, where one step is about one step of log-odds."""
 _TEXT_PRIOR = 70
-_TAUGHT_STIFFNESS = 0.1
+_LEAST_MENTIONS = 5
 _NEIGHBOURS = 10
-_FREE, _WORD_STIFFNESS, _FAMILY_STIFFNESS, _FIXED = 0.01, 2.0, 3.0, 1e6
+# How firmly a fitted number is drawn to its prior, as the precision of a Gaussian.
+_FREE = 0.01
+_TAUGHT_STIFFNESS = 0.1
+_USAGE_STIFFNESS = 0.2
+_WORD_STIFFNESS = 1.0
+_FAMILY_STIFFNESS = 3.0
+_RIVALRY_STIFFNESS = 20.0
+_FIXED = 1e6
 _TOP_WORDS = 5
 _CODE_DIMENSIONS = 48
 _CODE_RIDGE = 5.0
@@ -54,13 +61,14 @@ def fit_heads(entries: Sequence[Entry], texts: Floats, photos: Photos, judged: J
     taught = photos.present.any(axis=0)
     families = np.unique([entry.path[0] for entry in entries], return_inverse=True)[1]
     likeness = _likeness(texts, broader)
+    present, known = photos.present.copy(), photos.known.copy()
+    # A judgement overrules a table: MIRFLICKR's "male" and "female" take in children, and "man" and "woman" do not.
+    present[judged.photos, judged.words], known[judged.photos, judged.words] = judged.right, True
     kept = ~taught[judged.words]
     judged = Judgements(judged.photos[kept], judged.words[kept], judged.right[kept])
 
     weights, biases = _read_words(texts, likeness, families, photos, judged)
-    examples = _taught_words(
-        texts[taught] - texts.mean(axis=0), photos.vectors, photos.present[:, taught], photos.known[:, taught]
-    )
+    examples = _taught_words(texts[taught] - texts.mean(axis=0), photos.vectors, present[:, taught], known[:, taught])
     weights[taught], biases[taught] = examples.weights.T, examples.offset
 
     comparable = (families[:, None] == families) & ~taught & ~taught[:, None]
@@ -70,7 +78,7 @@ def fit_heads(entries: Sequence[Entry], texts: Floats, photos: Photos, judged: J
     )
     parents = np.array([above[0] if above else -1 for above in broader])
     linear = photos.vectors[judged.photos] @ weights.T + biases
-    rival_weights, anchor_weight, shift = _corrections(linear, judged, rivals, anchors, parents >= 0)
+    rival_weights, anchor_weight, shift = _corrections(linear, judged, rivals, anchors, families)
     biases[~taught] += shift
 
     code = _code(photos)
@@ -88,6 +96,7 @@ def fit_heads(entries: Sequence[Entry], texts: Floats, photos: Photos, judged: J
         code_weights=code.weights.astype(np.float16),
         code_offset=code.offset,
         text_centre=centre,
+        usual_photo=photos.vectors.mean(axis=0),
         text_calibration=_free_text(texts - centre, photos, judged),
     )
 
@@ -108,24 +117,29 @@ def _nearest(likeness: Floats) -> Ints:
 
 def _taught_words(texts: Floats, vectors: Floats, present: Bools, known: Bools) -> Affine:
     """Each word's weights are drawn towards its text vector, not towards zero, which helps where photos are few."""
-    mean = vectors.mean(axis=0)
-    # Scaled so that the weights and the constant's weight need steps of a like size.
-    scale = 10
-    inputs = np.column_stack([(vectors - mean) * scale, np.ones(len(vectors), np.float32)])
-    prior = np.vstack([texts.T * _TEXT_PRIOR / scale, np.zeros(len(texts))])
-    stiffness = np.append(np.full(len(mean), _TAUGHT_STIFFNESS * scale**2), 0)[:, None]
+    rows = known.any(axis=1)
+    mean, one_group = vectors[rows].mean(axis=0), np.zeros(rows.sum(), int)
+    weights, levels = fit_near_prior(
+        vectors[rows] - mean, one_group, present[rows], known[rows], _TEXT_PRIOR * texts, _TAUGHT_STIFFNESS, steps=200
+    )
+    return Affine.around(mean, weights.T, levels[0])
 
-    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(prior.shape)
-        margins = inputs @ weights.astype(np.float32)
-        misfit = np.sum((np.logaddexp(0, margins) - margins * present) * known, dtype=float)
-        pull = stiffness * (weights - prior)
-        gradient = inputs.T @ ((sigmoid(margins) - present) * known) + pull
-        return float(misfit + np.sum(pull * (weights - prior)) / 2), gradient.ravel()
 
-    fitted = minimize(loss_and_gradient, prior.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 200})
-    weights = fitted.x.reshape(prior.shape)
-    return Affine.around(mean, weights[:-1] * scale, weights[-1])
+def _usage(contrasts: Floats, photos: Photos, judged: Judgements) -> Floats:
+    """(words, d): how the photos in whose captions and tags people use a word differ from what the text tower expects.
+
+    A missing mention is no denial, so this gives a direction but no confidence. The judgements weigh it.
+    """
+    rows = np.setdiff1d(np.arange(len(photos.vectors)), judged.photos)
+    words = photos.mentioned[rows].sum(axis=0) >= _LEAST_MENTIONS
+    mentioned, prior = photos.mentioned[rows][:, words], contrasts[words] * _TEXT_PRIOR / _PERCENT
+    centred = photos.vectors[rows] - photos.vectors.mean(axis=0)
+    usage = np.zeros_like(contrasts)
+    if words.any():
+        everywhere = np.ones_like(mentioned)
+        fitted, _ = fit_near_prior(centred, photos.sources[rows], mentioned, everywhere, prior, _USAGE_STIFFNESS, 40)
+        usage[words] = fitted - prior
+    return usage
 
 
 def _read_words(
@@ -146,38 +160,43 @@ def _read_words(
     family, itself = np.eye(families.max() + 1)[families], np.eye(len(texts))[:, np.unique(judged.words)]
     levels = np.column_stack([traits, family, itself])
     pairs = judged.photos, judged.words
-    inputs = np.column_stack([evidence[pairs], levels[judged.words]])
+    usage, mean = _usage(contrasts, photos, judged), photos.vectors.mean(axis=0)
+    used = ((photos.vectors[judged.photos] - mean) * usage[judged.words]).sum(axis=1)
+    inputs = np.column_stack([evidence[pairs], used, levels[judged.words]])
     # A judged photo's own caption must not vouch for it.
-    inputs[:, 1] = np.log(photos.mentions[judged.words] - photos.mentioned[pairs] + 1)
+    inputs[:, 2] = np.log(photos.mentions[judged.words] - photos.mentioned[pairs] + 1)
     stiffness = np.repeat(
-        [_FREE, _FAMILY_STIFFNESS, _WORD_STIFFNESS], [1 + traits.shape[1], family.shape[1], itself.shape[1]]
+        [_FREE, _FAMILY_STIFFNESS, _WORD_STIFFNESS], [2 + traits.shape[1], family.shape[1], itself.shape[1]]
     )
     fitted = fit_logistic(inputs, judged.right, np.zeros(len(stiffness)), stiffness)
-    return fitted[0] * contrasts, levels @ fitted[1:]
+    return fitted[0] * contrasts + fitted[1] * usage, levels @ fitted[2:] - fitted[1] * usage @ mean
 
 
 def _corrections(
-    linear: Floats, judged: Judgements, rivals: Ints, anchors: Ints, is_kind: Bools
+    linear: Floats, judged: Judgements, rivals: Ints, anchors: Ints, families: Ints
 ) -> tuple[Floats, float, float]:
     """From (pairs, words) log-odds: each word's rival weight, the anchors' weight, and a shift that makes up for them.
 
-    Kinds of one thing, such as breeds, exclude each other more than words under one heading do.
+    Animals exclude each other more than pieces of furniture do, so each family has a rival weight of its own.
     """
     pairs, words = np.arange(len(linear)), judged.words
     own = linear[pairs, words]
     behind = shortfall(own, linear[pairs[:, None], rivals[words]])
     doubt = np.where(anchors[words] >= 0, log_chance(linear[pairs, anchors[words]]), 0)
-    inputs = np.column_stack([own, behind * is_kind[words], behind * ~is_kind[words], doubt, np.ones(len(own))])
-    prior, stiffness = np.array([1.0, 0, 0, 0, 0]), np.array([_FIXED, 1, 1, 1, 1])
-    _, among_kinds, otherwise, anchor_weight, shift = fit_logistic(inputs, judged.right, prior, stiffness)
-    return np.where(is_kind, among_kinds, otherwise), anchor_weight, shift
+    by_family = behind[:, None] * np.eye(families.max() + 1)[families[words]]
+    inputs = np.column_stack([own, np.ones(len(own)), doubt, behind, by_family])
+    prior = np.eye(inputs.shape[1])[0]
+    stiffness = np.array([_FIXED, 1, 1, 1] + [_RIVALRY_STIFFNESS] * by_family.shape[1])
+    _, shift, anchor_weight, rival_weight, *extras = fit_logistic(inputs, judged.right, prior, stiffness)
+    return np.minimum(rival_weight + np.array(extras)[families], 0), anchor_weight, shift
 
 
 def _free_text(texts: Floats, photos: Photos, judged: Judgements) -> Floats:
-    """Slope and bias for a phrase of which nothing else is known."""
+    """`Heads.text_calibration`, for a phrase of which nothing else is known."""
     cosines = (photos.vectors[judged.photos] * texts[judged.words]).sum(axis=1)
     inputs = np.column_stack([_PERCENT * cosines, np.ones(len(cosines))])
-    return np.asarray(fit_logistic(inputs, judged.right, np.zeros(2), np.full(2, _FREE)) * [_PERCENT, 1])
+    slope, bias = fit_logistic(inputs, judged.right, np.zeros(2), np.full(2, _FREE))
+    return np.array([slope * _PERCENT, bias, np.percentile(texts @ photos.vectors.mean(axis=0), 75)])
 
 
 def _code(photos: Photos) -> Affine:

@@ -29,6 +29,8 @@ class Photos:
     """The photos that have a vector. Masks are (photos, words of the vocabulary)."""
 
     paths: list[str]
+    sources: Ints
+    """Which table each is from."""
     vectors: Floats
     present: Bools
     known: Bools
@@ -42,9 +44,9 @@ class Photos:
     def read(cls, sources: Sequence[tuple[Path, Path]], vocabulary: Vocabulary, job: Job) -> Self:
         """Each source is a label table and its file of vectors, which is made if it does not exist."""
         index = _Index(vocabulary)
-        paths, vectors, present, known, mentioned = [], [], [], [], []
+        paths, origins, vectors, present, known, mentioned = [], [], [], [], [], []
         mentions = np.zeros(len(vocabulary.entries), int)
-        for table, vector_file in sources:
+        for origin, (table, vector_file) in enumerate(sources):
             rows = [row for row in read_table(table, ["path"]) if row.get("split", "train").lower() == "train"]
             keywords = np.array([index.listed(table, row, "keywords") for row in rows], bool).reshape(-1, len(mentions))
             labelled = keywords.any(axis=0)
@@ -54,6 +56,7 @@ class Photos:
                 mentions += spoken_of
                 if row["path"] in stored:
                     paths.append(row["path"])
+                    origins.append(origin)
                     vectors.append(stored[row["path"]])
                     present.append(listed)
                     known.append(labelled)
@@ -61,7 +64,7 @@ class Photos:
         if not np.any(present):
             raise UserError("No training row has both keywords and a vector.")
         masks = np.array(present), np.array(known), np.array(mentioned)
-        return cls(paths, unit_rows(np.array(vectors, np.float32)), *masks, mentions)
+        return cls(paths, np.array(origins), unit_rows(np.array(vectors, np.float32)), *masks, mentions)
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,10 @@ class Heads:
     code_offset: Floats
     text_centre: Floats
     """(d,): the part of a phrase's vector that says nothing about the phrase."""
+    usual_photo: Floats
+    """(d,): the mean vector."""
     text_calibration: Floats
-    """The slope and the bias that turn a centred phrase's cosine into log-odds."""
+    """The slope and bias from a centred phrase's cosine to log-odds, and a real word's cosine to the usual photo."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -57,8 +59,11 @@ class Heads:
         return vectors @ self.code_weights.astype(np.float32) + self.code_offset
 
     def head_for(self, text_vector: Floats) -> Head:
-        slope, bias = self.text_calibration.tolist()
-        return Head((slope * (text_vector - self.text_centre)).astype(np.float32), bias)
+        """A phrase without meaning, such as "IMG_1234", is somewhat like every photo. That much is taken off."""
+        slope, bias, usual_cosine = self.text_calibration.tolist()
+        centred = text_vector - self.text_centre
+        vagueness = max(0.0, float(centred @ self.usual_photo) - usual_cosine)
+        return Head((slope * centred).astype(np.float32), bias - slope * vagueness)
 
     def logits(self, analysis: Analysis, words: Ints) -> Floats:
         """Applies only the heads that bear on `words`, and gives a word the same value whatever is asked with it."""

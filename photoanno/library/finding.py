@@ -19,6 +19,7 @@ from photoanno.names import readable
 from photoanno.search import similarity
 from photoanno.search.completion import Completion, choices, complete
 from photoanno.search.filtering import FILTERS
+from photoanno.search.likeness import joint_vectors
 from photoanno.search.match import Match
 from photoanno.search.matching import Matcher, Notice
 from photoanno.search.query import Filter, QueryError, parse, quote
@@ -160,13 +161,13 @@ def _similar(
         examples = _read_example(library, like, job)
     others = shelf.listed & ~shelf.mask(itself)
     possible = others & match.possible()
-    best = similarity.nearest(examples, others & match.relevant, job)[0]
+    best = similarity.nearest(examples, others & match.relevant, job)
     relevant = shelf.mask(best)
 
     def rest() -> Ints:
         if sort is not Sort.BEST:
             return shelf.sorted(possible & ~relevant, sort)
-        scores = similarity.of_all(examples, shelf.size, Job())
+        scores = similarity.closeness_of_all(examples, shelf.size)
         tiers = possible & ~relevant & match.relevant, possible & ~match.relevant
         return np.concatenate([shelf.ranked(tier, scores) for tier in tiers])
 
@@ -182,5 +183,5 @@ def _read_example(library: Library, path: Path, job: Job) -> list[Example]:
         [(_, found)] = run_in_workers(functools.partial(analyse_files, space.name), [path], job, workers=1)
         if isinstance(found, Failure):
             raise UserError(f"Cannot read {readable(path)}: {found.reason}")
-        examples.append(Example(space.index, found))
+        examples.append(Example(space.index, joint_vectors(found)[0]))
     return examples

@@ -1,6 +1,7 @@
 """One model's analyses as memory-mapped arrays, addressed by photo id. The catalog can always make them again."""
 
 import contextlib
+import dataclasses
 import json
 import shutil
 import threading
@@ -13,10 +14,14 @@ import numpy as np
 from photoanno.arrays import Bools, Ints
 from photoanno.catalog import analyses, settings
 from photoanno.catalog.catalog import Catalog
+from photoanno.learning.hashing import Codes
 from photoanno.models.model import Analysis
+from photoanno.search import likeness
 
 SEGMENT_ROWS = 16384
 _ROWS_A_READ = 4096
+_LAYOUT = 2
+"""Raise it when the files or `likeness` change, and the arrays are made again."""
 
 
 class Segment:
@@ -30,10 +35,20 @@ class Segment:
         """(SEGMENT_ROWS,): which rows hold a photo. The others are zeros."""
         # A word's column is stored in one piece, so that a keyword search reads only that.
         self.analysis = Analysis(record["quantised"], record["scales"], record["codes"], record["columns"].T)
+        self.without_columns = dataclasses.replace(self.analysis, columns=self.analysis.columns[:, :0])
+        """For picking out rows, which is slow across the columns."""
+        self.signs: Codes = record["signs"].T
+        """(SEGMENT_ROWS, words): the binary codes of `likeness`."""
+
+    def span(self, size: int) -> tuple[slice, slice]:
+        """Its ids below `size`, and their rows."""
+        count = min(max(size - self.first_id, 0), SEGMENT_ROWS)
+        return slice(self.first_id, self.first_id + count), slice(count)
 
     @staticmethod
     def create(path: Path, like: Analysis) -> None:
         layout = [
+            ("signs", np.uint64, (likeness.BITS // 64, SEGMENT_ROWS)),
             ("scales", np.float32, SEGMENT_ROWS),
             ("codes", np.float16, (SEGMENT_ROWS, like.codes.shape[1])),
             ("columns", np.float16, (like.columns.shape[1], SEGMENT_ROWS)),
@@ -48,6 +63,7 @@ class Segment:
     def put(self, rows: Ints, analysis: Analysis) -> None:
         for field in ("quantised", "scales", "codes", "columns"):
             getattr(self.analysis, field)[rows] = getattr(analysis, field)
+        self.signs[rows] = likeness.signs(likeness.joint_vectors(analysis))
         self.present[rows] = True
         self._file.flush()
 
@@ -56,7 +72,8 @@ class Index:
     def __init__(self, catalog: Catalog, model_id: str) -> None:
         self._catalog, self._model_id = catalog, model_id
         self._folder = Path(f"{catalog.path}.index", model_id)
-        self._identity = settings.identity(catalog)
+        self._identity = f"{settings.identity(catalog)} {_LAYOUT} numpy {np.__version__}"
+        """NumPy's random numbers make the binary codes, and may change with its version."""
         self._lock = threading.Lock()
         self._serial = 0
         self._segments: dict[int, Segment] = {}

@@ -48,8 +48,9 @@ def of_phrase(head: Head, space: Space, shelf: Shelf, job: Job) -> Floats:
 def _pieces(space: Space, shelf: Shelf, job: Job) -> Iterator[tuple[slice, Bools, Analysis]]:
     for segment in space.index.segments():
         job.checkpoint()
-        if (rows := min(len(segment.present), shelf.size - segment.first_id)) > 0:
-            yield slice(segment.first_id, segment.first_id + rows), segment.present[:rows], segment.analysis[:rows]
+        ids, rows = segment.span(shelf.size)
+        if rows.stop:
+            yield ids, segment.present[rows], segment.analysis[rows]
 
 
 def _topmost_known(scorer: Scorer, tree: TagTree, tag_ids: list[int]) -> list[int]:

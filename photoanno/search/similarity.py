@@ -1,6 +1,7 @@
-"""Ranks photos by likeness to one example."""
+"""Ranks photos by their likeness to an example: a shortlist by binary codes, then exactly."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,13 +9,18 @@ import numpy as np
 
 from photoanno.arrays import Bools, Floats, Ints
 from photoanno.jobs import Job
-from photoanno.models.model import Analysis
-from photoanno.search.index import Index
+from photoanno.learning.hashing import hamming_distances
+from photoanno.learning.moments import unit_rows
+from photoanno.search.index import SEGMENT_ROWS, Index, Segment
+from photoanno.search.likeness import BITS, joint_vectors, likeness, signs
 
-MOST_RELEVANT = 300
+_MOST_RELEVANT = 300
+_CLOSE = 0.3
+_SHARE_OF_BEST = 0.6
+_LEAST_SHORTLIST = 3000
+_SHORTLIST_SHARE = 0.008
 _MOST_EXAMPLES = 1000
-_CODE_SHARE = 0.35
-_LEAST_RELEVANT = 0.25
+_SAMPLE = 256
 
 
 @dataclass(frozen=True)
@@ -22,41 +28,70 @@ class Example:
     """The example as one space sees it."""
 
     index: Index
-    analysis: Analysis
+    joint: Floats
 
     @classmethod
     def of_photos(cls, index: Index, photo_ids: Ints) -> Self | None:
         """What several photos have in common. None where the space has analysed none of them."""
-        found = [analysis for _, analysis in index.lookup(photo_ids[:: 1 + len(photo_ids) // _MOST_EXAMPLES])]
-        if not found:
+        found = index.lookup(photo_ids[:: 1 + len(photo_ids) // _MOST_EXAMPLES])
+        if not (sums := [joint_vectors(analysis).sum(axis=0) for _, analysis in found]):
             return None
-        vector = np.vstack([analysis.vectors() for analysis in found]).mean(axis=0, keepdims=True)
-        code = np.vstack([analysis.codes for analysis in found]).mean(axis=0, keepdims=True, dtype=np.float32)
-        return cls(index, Analysis.pack(vector, code, found[0].columns[:1]))
+        return cls(index, unit_rows(np.sum(sums, axis=0, keepdims=True))[0])
+
+    @functools.cached_property
+    def segments(self) -> list[Segment]:
+        return self.index.segments()
+
+    def closeness(self, segment: Segment, rows: Ints | slice) -> Floats:
+        """1 for the same picture and 0 for a typical one, which lets photos of two spaces stand in one list."""
+        return (likeness(segment.without_columns[rows], self.joint) - self._typical) / (1 - self._typical)
+
+    @functools.cached_property
+    def _typical(self) -> float:
+        chosen = self.segments[:: 1 + len(self.segments) // 4]
+        present = [np.flatnonzero(segment.present) for segment in chosen]
+        step = 1 + sum(map(len, present)) // _SAMPLE
+        sample = [
+            likeness(s.without_columns[rows[::step]], self.joint) for s, rows in zip(chosen, present, strict=True)
+        ]
+        return min(float(np.median(np.concatenate(sample))), 0.8)
 
 
-def likeness(analysis: Analysis, example: Analysis) -> Floats:
-    """Up to 1. The general vectors put near-identical shots first, and the CCD codes bring like subjects after them."""
-    codes, code = analysis.codes.astype(np.float32), example.codes[0].astype(np.float32)
-    lengths = np.sqrt(np.einsum("ij,ij->i", codes, codes) * (code @ code))
-    by_vector = analysis.project(example.vectors().T)[:, 0]
-    return (1 - _CODE_SHARE) * by_vector + _CODE_SHARE * (codes @ code) / np.maximum(lengths, 1e-12)
+def nearest(examples: Sequence[Example], among: Bools, job: Job) -> Ints:
+    """The photos that are close, or nearly as close as any, best first. The last space that has a photo speaks."""
+    left = among.copy()
+    found = [pair for example in reversed(examples) for pair in _shortlist(example, left, job)]
+    if not found:
+        return np.empty(0, np.int64)
+    ids, closeness = map(np.concatenate, zip(*found, strict=True))
+    best = np.argsort(-closeness)[:_MOST_RELEVANT]
+    return np.compress(closeness[best] > np.clip(_SHARE_OF_BEST * closeness[best[0]], 0, _CLOSE), ids[best])
 
 
-def of_all(examples: Sequence[Example], size: int, job: Job) -> Floats:
+def closeness_of_all(examples: Sequence[Example], size: int) -> Floats:
+    """By photo id, and minus infinity where no space has the photo."""
     scores = np.full(size, -np.inf, np.float32)
     for example in examples:
-        for segment in example.index.segments():
-            job.checkpoint()
-            if (rows := min(len(segment.present), size - segment.first_id)) > 0:
-                found = likeness(segment.analysis[:rows], example.analysis)
-                np.copyto(scores[segment.first_id :][:rows], found, where=segment.present[:rows])
+        for segment in example.segments:
+            ids, rows = segment.span(size)
+            np.copyto(scores[ids], example.closeness(segment, rows), where=segment.present[rows])
     return scores
 
 
-def nearest(examples: Sequence[Example], among: Bools, job: Job) -> tuple[Ints, Floats]:
-    """The relevant photos with their likeness, best first."""
-    scores = of_all(examples, len(among), job)
-    ids = np.flatnonzero(among & (scores >= _LEAST_RELEVANT))
-    ids = ids[np.argsort(-scores[ids], kind="stable")[:MOST_RELEVANT]]
-    return ids, scores[ids]
+def _shortlist(example: Example, left: Bools, job: Job) -> Iterator[tuple[Ints, Floats]]:
+    """Yields ids with their closeness, and takes all that this space has analysed out of `left`."""
+    query = signs(example.joint[None])[0]
+    distances = np.full((len(example.segments), SEGMENT_ROWS), BITS + 1, np.uint16)
+    count = 0
+    for segment, row in zip(example.segments, distances, strict=True):
+        job.checkpoint()
+        ids, rows = segment.span(len(left))
+        if (wanted := left[ids] & segment.present[rows]).any():
+            np.copyto(row[rows], hamming_distances(segment.signs[rows], query), where=wanted)
+            left[ids] ^= wanted
+            count += np.count_nonzero(wanted)
+    size = max(_LEAST_SHORTLIST, int(_SHORTLIST_SHARE * count))
+    bound = min(int(np.partition(distances, size, axis=None)[size]), BITS) if count > size else BITS
+    for segment, row in zip(example.segments, distances, strict=True):
+        if len(near := np.flatnonzero(row <= bound)):
+            yield near + segment.first_id, example.closeness(segment, near)

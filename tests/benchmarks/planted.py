@@ -1,0 +1,62 @@
+"""Recall and precision of the duplicate finder, on real photos with planted copies."""
+
+import itertools
+import shutil
+
+from PIL import Image, ImageEnhance
+
+from photoanno.catalog import photos
+from photoanno.jobs import Job
+from photoanno.library import duplicates, importing
+from photoanno.library.library import Library
+from photoanno.media.walk import is_photo
+from tests.benchmarks.bench import timed
+
+PHOTOS, WITH_COPIES = 1000, 200
+KINDS = ("half size", "quality 60", "5% crop", "brightness")
+
+
+def measure(bench):
+    originals = sorted(path for path in bench.photos.rglob("*") if is_photo(path.name))[:PHOTOS]
+    with bench.scratch_folder() as scratch, Library(scratch / "catalog" / "catalog.db") as library:
+        origins = _plant(originals, scratch / "photos")
+        importing.add(library, [scratch / "photos"]).read(Job())
+        seconds, groups = timed(duplicates.find, library, Job())
+        found = [[origins[photo.path] for photo in photos.each(library.catalog, group.photo_ids)] for group in groups]
+    pairs = [pair for group in found for pair in itertools.combinations(sorted(group), 2)]
+    right = [(one[1], other[1]) for one, other in pairs if one[0] == other[0]]
+    planted = WITH_COPIES * (len(KINDS) + 1) * len(KINDS) // 2
+    yield (
+        f"{len(originals):,} photos and {len(origins) - len(originals)} copies, in {seconds:.1f} s: "
+        f"recall {len(right) / planted:.3f} at precision {len(right) / len(pairs):.3f}, over pairs of files"
+    )
+    yield "copies grouped with their original: " + ", ".join(
+        f"{kind} {right.count(('', kind)) / WITH_COPIES:.3f}" for kind in KINDS
+    )
+
+
+def _plant(originals, folder):
+    """The number of each file's original, and its kind. Neither names nor metadata give a copy away."""
+    folder.mkdir()
+    origins = {}
+    for number, path in enumerate(originals):
+        origins[shutil.copyfile(path, folder / f"{len(origins)}{path.suffix}")] = number, ""
+        if number < WITH_COPIES:
+            with Image.open(path) as image:
+                copies = _copies(image.convert("RGB"), number)
+            for kind, copy in zip(KINDS, copies, strict=True):
+                copy.save(target := folder / f"{len(origins)}.jpg", quality=60 if kind == "quality 60" else 85)
+                origins[target] = number, kind
+    return origins
+
+
+def _copies(image, number):
+    """A crop takes 5% from every side, from two sides, or in all. Brightness moves by 10 or 20% either way."""
+    left, top, right, bottom = ((0.05,) * 4, (0.05, 0.05, 0, 0), (0.025,) * 4)[number % 3]
+    width, height = image.size
+    return (
+        image.resize((width // 2, height // 2)),
+        image,
+        image.crop((width * left, height * top, width * (1 - right), height * (1 - bottom))),
+        ImageEnhance.Brightness(image).enhance((1.2, 0.8, 1.1, 0.9)[number % 4]),
+    )

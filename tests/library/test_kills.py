@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from photoanno.errors import UserError
 from photoanno.jobs import Job
 from photoanno.library import batches, importing, sync
 from photoanno.library.library import Library
@@ -43,8 +44,9 @@ def work_until_killed(catalog_path, work, point):
 
     with Library(catalog_path) as library:
         os.replace = replace
-        for database in (library.catalog, library.previews):
-            database._writer.set_trace_callback(lambda statement: statement == "COMMIT" and reach_a_point())
+        with library.catalog.write() as writer:
+            pass
+        writer.set_trace_callback(lambda statement: statement == "COMMIT" and reach_a_point())
         work(library)
 
 
@@ -59,7 +61,7 @@ def each_kill(folder, saved, work):
         process.start()
         process.join()
         if process.exitcode != -signal.SIGKILL:
-            assert (process.exitcode, point >= 10) == (0, True)
+            assert (process.exitcode, point >= 8) == (0, True)
             return
         with Library(folder / "catalog" / "catalog.db") as library:
             assert library.catalog.value("PRAGMA integrity_check") == "ok"
@@ -104,3 +106,37 @@ def test_a_sync_carries_on_after_a_kill_at_any_point(tmp_path):
         assert [entry.what for entry in sync.removals(library)] == ["dropped"]
         assert b"history_end" in sidecar_of(old).read_bytes()
         assert len(list(photos.iterdir())) == 4
+
+
+def test_a_full_disk_costs_only_the_edit_that_did_not_fit(catalog_path, photos):
+    """The system's limit on file sizes stands in for the disk."""
+    import resource
+
+    cat, limits, saved = photos / "cat.jpg", resource.getrlimit(resource.RLIMIT_FSIZE), []
+
+    def fill_up():
+        with Library(catalog_path) as library:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, limits[1]))
+            with pytest.raises(UserError, match="disk is full"):
+                for number in range(1000):
+                    tag(library, cat, f"{number:03}")
+                    saved.append(f"{number:03}")
+            assert tags_of(library, cat) == saved != []
+            with pytest.raises(UserError, match="disk is full"):
+                for _ in range(1000):
+                    sync.sync_now(library, Job())
+                    cat.touch()
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+            tag(library, cat, "with room again")
+            assert tags_of(library, cat) == [*saved, "with room again"]
+            os._exit(0)
+
+    process = multiprocessing.get_context("fork").Process(target=fill_up)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
+    with Library(catalog_path) as library:
+        assert library.catalog.value("PRAGMA integrity_check") == "ok"
+        assert sync.sync_now(library, Job()).pending == 0
+        assert fields_of(sidecar_of(cat))[FLAT] == tags_of(library, cat)
+        assert tags_of(library, cat)[-1] == "with room again"

@@ -14,7 +14,8 @@ from tests.media.builders import exiftool, needs_exiftool, xmp
 
 FOREIGN = xmp(
     '<!-- a note --><darktable:history><rdf:Seq><rdf:li darktable:operation="gamma"/></rdf:Seq></darktable:history>'
-    '<dc:title><rdf:Alt><rdf:li xml:lang="de">Meer</rdf:li><rdf:li xml:lang="x-default">Sea</rdf:li></rdf:Alt></dc:title>'
+    '<dc:title><rdf:Alt><rdf:li xml:lang="de">Meer</rdf:li>'
+    '<rdf:li xml:lang="x-default">Sea</rdf:li></rdf:Alt></dc:title>'
     "<darktable:colorlabels><rdf:Seq><rdf:li>2</rdf:li></rdf:Seq></darktable:colorlabels>",
     'xmp:Rating="1" darktable:history_end="7" aux:Lens="50 &amp; more"',
     flat=["old", "format", "darktable", "jpg"],

@@ -1,7 +1,7 @@
 """Ways to turn a set of local descriptors, (length, count), into one vector."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from photoanno.arrays import Floats
 
 _ITERATIONS = 15
+_BALANCED_TEMPERATURE = 2
+_BALANCE_FLOOR = 0.15
 
 
 class Coding(Protocol):
@@ -156,9 +158,12 @@ class Fisher:
     means: Floats
     """(gaussians, components), as is `variances`."""
     variances: Floats
+    balanced: bool = False
+    """Softens the assignments and gives each Gaussian's part about the same length, so that a small object counts
+    as much as a wide sky."""
 
     @classmethod
-    def fit(cls, sample: Floats, size: int, gaussians: int) -> Self:
+    def fit(cls, sample: Floats, size: int, gaussians: int, balanced: bool = False) -> Self:
         whitening = Whitening.fit(sample, size, power=0)
         points = whitening.apply(sample)
         floor = 0.05 * points.var(axis=1) + 1e-4
@@ -169,22 +174,25 @@ class Fisher:
             mass, first, second = mixture._statistics(points)
             mass = mass + np.float32(1e-6)
             mixture = cls(whitening, mass, first / mass, np.maximum(second / mass - (first / mass) ** 2, floor))
-        return mixture
+        return replace(mixture, balanced=balanced)
 
     def encode(self, descriptors: Floats) -> Floats:
         mass, first, second = self._statistics(self.whitening.apply(descriptors))
         shift = (first - mass * self.means) / np.sqrt(self.variances * self.weights)
         spread = (second - 2 * first * self.means + mass * self.means**2) / self.variances - mass
-        gradient = np.concatenate([shift, spread / np.sqrt(2 * self.weights)], axis=1).ravel()
+        gradient = np.concatenate([shift, spread / np.sqrt(2 * self.weights)], axis=1)
         rooted = np.copysign(np.sqrt(np.abs(gradient)), gradient)
-        return np.asarray(rooted / max(float(np.linalg.norm(rooted)), 1e-9), np.float32)
+        if self.balanced:
+            lengths = np.linalg.norm(rooted, axis=1, keepdims=True)
+            rooted /= lengths + _BALANCE_FLOOR * lengths.mean() + 1e-9
+        return np.asarray(rooted.ravel() / max(float(np.linalg.norm(rooted)), 1e-9), np.float32)
 
     def _statistics(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Each Gaussian's share of the points, and of their first and second powers."""
         powers = np.concatenate([points, points**2, np.ones_like(points[:1])])
         spread = (self.means**2 / self.variances + np.log(self.variances)).sum(axis=1, keepdims=True)
         natural = np.hstack([self.means / self.variances, -0.5 / self.variances, np.log(self.weights) - spread / 2])
-        shares = natural @ powers
+        shares = (natural / _BALANCED_TEMPERATURE if self.balanced else natural) @ powers
         shares -= shares.max(axis=0)
         # The floor keeps subnormal numbers, which are very slow, out of the product below.
         np.exp(np.maximum(shares, -30, out=shares), out=shares)
@@ -200,5 +208,6 @@ CODINGS: dict[str, Callable[[Floats, int, int], Coding]] = {
     "kl": lambda sample, pca, _: DualGlc.fit(sample, pca),
     "words": lambda sample, _, centres: BagOfWords.fit(sample, centres),
     "fisher": Fisher.fit,
+    "balanced": lambda sample, pca, centres: Fisher.fit(sample, pca, centres, balanced=True),
 }
 """Each fits itself to a sample of descriptors, given a number of principal components and of centres."""

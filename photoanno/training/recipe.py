@@ -6,7 +6,7 @@ from typing import Any, Self
 from photoanno.errors import UserError
 
 DESCRIPTOR_NAMES = ("sift", "rgb-sift", "c-sift", "surf", "gist", "lbp", "shape", "texture", "colour")
-CODING_NAMES = ("glc", "tangent", "root", "kl", "words", "fisher")
+CODING_NAMES = ("glc", "tangent", "root", "kl", "words", "fisher", "balanced")
 REGION_NAMES = ("whole", "levels", "bands", "eight", "pyramid1", "pyramid2")
 EMBEDDING_NAMES = ("kernel", "kernel-sum", "linear")
 METRIC_NAMES = ("ccd2", "ccd1", "cca", "mlr", "pls", "pca")
@@ -77,9 +77,9 @@ class FeatureRecipe:
 
 
 DEFAULT_FEATURES = (
-    "texture:fisher,cell=3,step=3,levels=4,position=0.5,pca=41,keep=384",
-    "shape:fisher,cell=3,step=3,levels=3,position=0.5,pca=48,keep=384",
-    "colour:fisher,cell=3,step=3,levels=2,position=1,pca=24,keep=192",
+    "texture:balanced,cell=3,step=3,levels=4,position=0.5,pca=41,keep=384",
+    "shape:balanced,cell=4,step=4,levels=3,position=0.5,pca=48,keep=384",
+    "colour:balanced,cell=3,step=3,levels=2,position=1,pca=24,keep=192",
 )
 
 

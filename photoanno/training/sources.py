@@ -45,7 +45,7 @@ def read_sources(paths: Sequence[Path], split: Split, texts: Sequence[str], job:
 def read_catalog(catalog: Catalog) -> Source:
     """The tagged photos that can be reached. Private tags stay out, since a model file may be passed on."""
     tree = TagTree(catalog)
-    names = {tag.id: tag.name for tag in tree.live if not any(tree[above].private for above in tree.lineage(tag.id))}
+    names = {tag.id: tag.name for tag in tree.live if not tree.is_private(tag.id)}
     tagged = decisions.tagged(catalog, list(names))
     tags = decisions.tags_of(catalog, tagged)
     source = {
@@ -115,7 +115,7 @@ def _read_folder(folder: Path, texts: Sequence[str], job: Job) -> tuple[Source, 
     """Photos that say nothing are left out: nobody has looked at them, so they are no negatives."""
     folder = Path(os.path.abspath(folder))
     listings = list(walk(folder))
-    files = sorted(folder / listing.relative / photo.name for listing in listings for photo in listing.files)
+    files = sorted(folder / listing.relative / photo.name for listing in listings for photo in listing.photos)
     source: Source = {photo: Entry(texts=[photo.stem] if FILE_NAME in texts else []) for photo in files}
     job.begin("Reading keywords", len(files))
     for photo, found in run_in_workers(_read_labels, files, job):

@@ -147,7 +147,7 @@ def _branch(
     code, annotators = fitted.metric.code, fitted.annotators
     if components:
         code, annotators = code.after(components), [annotator.after(components) for annotator in annotators]
-    settings = {**fitted.settings, "weights": weights.round(3).tolist()}
+    settings = {**fitted.settings, "weights": [round(weight, 3) for weight in weights.tolist()]}
     return Branch(indices, embedding, code, tuple(annotators)), fitted.held_out, settings
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from photoanno.catalog import photos
 from photoanno.catalog.database import Ids
 from photoanno.errors import UserError
 from photoanno.jobs import Job
@@ -22,6 +23,11 @@ def rate(library: Library, photo_ids: Ids, rating: int, job: Job) -> None:
 
 def label(library: Library, photo_ids: Ids, colour: str | None, job: Job) -> None:
     _assign(library, photo_ids, {"label": colour}, "Colour label", job)
+
+
+def shared_label(library: Library, photo_ids: Ids) -> str | None:
+    """The colour that all the photos have."""
+    return photos.shared_values(library.catalog, photo_ids, ("label",)).get("label")
 
 
 def describe(library: Library, photo_ids: Ids, texts: Mapping[str, str], job: Job) -> None:

@@ -15,10 +15,12 @@ def counts(library: Library, tree: TagTree) -> dict[int, int]:
     return decisions.family_counts(library.catalog, tree, photos.hidden(library.catalog, stacked=False))
 
 
-def create(library: Library, text: str) -> int:
-    path = typed_path(text)
-    with library.edit(f"New tag “{path[-1]}”") as edit:
-        return tags.ensure(library.catalog, path, edit)
+def create(library: Library, text: str, *more: str) -> int:
+    """Returns the id of the first."""
+    paths = [typed_path(one) for one in (text, *more)]
+    with library.edit(f"{len(paths)} new tags" if more else f"New tag “{paths[0][-1]}”") as edit:
+        first, *_ = [tags.ensure(library.catalog, path, edit) for path in paths]
+        return first
 
 
 def rename(library: Library, tag_id: int, text: str) -> None:

@@ -1,0 +1,137 @@
+"""Which panels show and how large they are: the View menu, full screen, and the remembered layout."""
+
+import base64
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from photoanno.ui.actions import When
+from photoanno.ui.base.widgets import Surface, column
+from photoanno.ui.browser.stage import Stage
+from photoanno.ui.commands import Commands
+from photoanno.ui.inspector.inspector import Inspector
+from photoanno.ui.sidebar.sidebar import Sidebar
+from photoanno.ui.status_bar import StatusBar
+
+_SWITCHES = {
+    "show_sidebar": True,
+    "show_inspector": True,
+    "show_film_strip": True,
+    "show_filters": False,
+    "show_names": False,
+}
+_PANEL_WIDTHS = (220, 296)
+_ZOOM_STEP = 1.4
+_THUMBNAIL_STEP = 40
+
+
+class Arrangement(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        sidebar: Sidebar,
+        toolbar: QWidget,
+        stage: Stage,
+        banner: QWidget,
+        inspector: Inspector,
+        status: StatusBar,
+        commands: Commands,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._sidebar, self._toolbar, self._stage = window, sidebar, toolbar, stage
+        self._inspector, self._status, self._commands = inspector, status, commands
+        self._empty = False
+        self._widths = _PANEL_WIDTHS
+        self._before_full_screen: tuple[Qt.WindowState, bool] | None = None
+        self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for part in (sidebar, Surface("canvas", column(toolbar, stage, banner, spacing=0)), inspector):
+            self._splitter.addWidget(part)
+        self._splitter.setStretchFactor(1, 1)
+        window.setCentralWidget(Surface("panel", column(self._splitter, status, spacing=0)))
+        for name in _SWITCHES:
+            commands[name].toggled.connect(self._show_panels)
+        commands["show_names"].toggled.connect(stage.grid.show_names)
+        commands.bind(
+            full_screen=lambda: self._leave_full_screen() if self._before_full_screen else self._enter_full_screen(),
+            actual_size=self._show_actual_size,
+            zoom_in=lambda: self._zoom(1),
+            zoom_out=lambda: self._zoom(-1),
+        )
+        stage.viewing_changed.connect(self._follow_viewing)
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        window = self._window
+        if not window.restoreGeometry(base64.b64decode(saved.get("geometry", ""))):
+            window.resize((window.screen().availableSize() * 0.9).expandedTo(window.minimumSizeHint()))
+        self._widths = saved.get("panels", _PANEL_WIDTHS)
+        left, right = self._widths
+        self._splitter.setSizes([left, window.width() - left - right, right])
+        self._splitter.splitterMoved.connect(self._note_widths)
+        for name, default in _SWITCHES.items():
+            self._commands[name].setChecked(saved.get(name, default))
+        self._status.size_slider.setValue(saved.get("thumbnails", self._status.size_slider.value()))
+        self._sidebar.tree.toggled = set(saved.get("branches", ()))
+        self._show_panels()
+
+    def saved(self) -> dict[str, Any]:
+        self._leave_full_screen()
+        return {
+            "geometry": base64.b64encode(self._window.saveGeometry().data()).decode(),
+            "panels": self._widths,
+            "thumbnails": self._status.size_slider.value(),
+            "branches": sorted(self._sidebar.tree.toggled),
+            **{name: self._commands[name].isChecked() for name in _SWITCHES},
+        }
+
+    def follow_library(self, *, empty: bool) -> None:
+        """An empty library is one large drop target."""
+        self._commands.allow(When.LIBRARY, not empty)
+        if empty != self._empty:
+            self._empty = empty
+            self._show_panels()
+
+    def _note_widths(self) -> None:
+        left, _, right = self._splitter.sizes()
+        self._widths = left or self._widths[0], right or self._widths[1]
+
+    def _show_panels(self) -> None:
+        wanted = {name: self._commands[name].isChecked() for name in _SWITCHES}
+        framed = self._before_full_screen is None
+        self._sidebar.setVisible(wanted["show_sidebar"] and framed and not self._empty)
+        self._inspector.setVisible(wanted["show_inspector"] and not self._empty)
+        self._inspector.preview.setVisible(not self._stage.viewing)
+        self._toolbar.setVisible(framed and not self._empty)
+        self._status.setVisible(framed and not self._empty)
+        self._window.menuBar().setMaximumHeight(self._window.maximumHeight() if framed else 0)
+        self._stage.viewer.film_strip.setVisible(wanted["show_film_strip"] and framed)
+
+    def _follow_viewing(self, viewing: bool) -> None:
+        if not viewing:
+            self._leave_full_screen()
+        self._show_panels()
+
+    def _enter_full_screen(self) -> None:
+        self._before_full_screen = self._window.windowState(), self._commands["show_inspector"].isChecked()
+        self._commands["show_inspector"].setChecked(False)
+        self._stage.view(True)
+        self._show_panels()
+        self._window.showFullScreen()
+
+    def _leave_full_screen(self) -> None:
+        if self._before_full_screen:
+            (state, inspecting), self._before_full_screen = self._before_full_screen, None
+            self._window.setWindowState(state)
+            self._commands["show_inspector"].setChecked(inspecting)
+            self._show_panels()
+
+    def _show_actual_size(self) -> None:
+        self._stage.view(True)
+        self._stage.viewer.canvas.toggle_actual_size()
+
+    def _zoom(self, direction: int) -> None:
+        if self._stage.viewing:
+            self._stage.viewer.canvas.zoom_by(_ZOOM_STEP**direction)
+        else:
+            self._status.grow_thumbnails(_THUMBNAIL_STEP * direction)

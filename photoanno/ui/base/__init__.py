@@ -1,0 +1,1 @@
+"""The look, the small widgets and the threads that every part of the window uses."""

@@ -1,0 +1,149 @@
+"""A quiet neutral frame with one accent, in light and dark."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Colours:
+    canvas: str
+    """Behind the photos."""
+    panel: str
+    field: str
+    line: str
+    hover: str
+    pressed: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    accent_text: str
+    tint: str
+    """The accent, thinned: behind what is selected."""
+    danger: str
+
+
+LIGHT = Colours(
+    canvas="#ffffff", panel="#f4f4f5", field="#ffffff", line="#dadadd", hover="#e9e9eb", pressed="#dcdcdf",
+    text="#1d1d20", muted="#64646c", faint="#a9a9b0", accent="#2368d9", accent_text="#1c59bd", tint="#dce8fb",
+    danger="#c62f2f",
+)  # fmt: skip
+DARK = Colours(
+    canvas="#19191a", panel="#232325", field="#2f2f32", line="#39393d", hover="#323235", pressed="#414146",
+    text="#ececee", muted="#a0a0a8", faint="#626269", accent="#3376e0", accent_text="#93bcff", tint="#243a5e",
+    danger="#ff7b72",
+)  # fmt: skip
+LABEL_COLOURS = {"Red": "#e5484d", "Yellow": "#edc022", "Green": "#3fae62", "Blue": "#3d8bfd", "Purple": "#a468e0"}
+
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+_STYLE = Template("""
+QWidget[surface="panel"] { background: $panel; }
+QWidget[surface="canvas"] { background: $canvas; }
+QWidget[surface="bar"] { background: $canvas; border-bottom: 1px solid $line; }
+QWidget[surface="footer"] { background: $panel; border-top: 1px solid $line; }
+QWidget[surface="banner"] { background: $tint; }
+QLabel[tone="muted"], QLabel[tone="section"] { color: $muted; }
+QLabel[tone="danger"] { color: $danger; }
+QSplitter::handle { background: $line; }
+QScrollArea, QTreeView { border: none; }
+QTreeView[surface="panel"] { outline: 0; selection-background-color: transparent; }
+QLineEdit, QPlainTextEdit {
+    background: $field; border: 1px solid $line; border-radius: 6px; padding: 4px 6px; placeholder-text-color: $muted;
+}
+QLineEdit:focus, QPlainTextEdit:focus { border-color: $accent; }
+QLineEdit[wrong="true"] { border-color: $danger; }
+QSpinBox QLineEdit { border: none; padding: 0; }
+QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 14px; outline: 0; }
+QPushButton:hover { background: $hover; }
+QPushButton:pressed { background: $pressed; }
+QPushButton:focus { border-color: $accent; }
+QPushButton[primary="true"] { background: $accent; border-color: $accent; color: white; }
+QPushButton[primary="true"]:focus { border-color: $accent_text; }
+QPushButton:disabled { background: $hover; border-color: $hover; color: $faint; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QMenuBar { background: $panel; border-bottom: 1px solid $line; padding: 2px 4px; }
+QMenuBar::item { padding: 4px 9px; border-radius: 4px; background: transparent; }
+QMenuBar::item:selected { background: $pressed; }
+QMenu { background: $panel; border: 1px solid $line; padding: 4px; menu-scrollable: 1; }
+QMenu::item { padding: 4px 18px 4px 12px; border-radius: 4px; }
+QMenu::item:selected { background: $accent; color: white; }
+QMenu::item:disabled { color: $faint; }
+QMenu::separator { height: 1px; background: $line; margin: 4px 8px; }
+QListView#completions { background: $panel; border: 1px solid $line; padding: 3px; outline: 0; }
+QToolTip { background: $field; color: $text; border: 1px solid $line; padding: 4px; }
+QHeaderView::section { background: $canvas; color: $muted; border: none; border-bottom: 1px solid $line; padding: 6px; }
+QTreeView#table::item { padding: 5px 3px; }
+QProgressBar { background: $pressed; border: none; border-radius: 2px; min-height: 4px; max-height: 4px; }
+QProgressBar::chunk { background: $accent; border-radius: 2px; }
+QSlider { min-height: 16px; }
+QSlider::groove:horizontal { height: 4px; background: $pressed; border-radius: 2px; }
+QSlider::handle:horizontal { width: 12px; margin: -4px 0; border-radius: 6px; background: $muted; }
+QSlider::handle:horizontal:hover, QSlider::handle:horizontal:focus { background: $accent; }
+QScrollBar { background: transparent; border: none; }
+QScrollBar:vertical { width: 12px; }
+QScrollBar:horizontal { height: 12px; }
+QScrollBar::handle { background: $pressed; border-radius: 3px; margin: 3px; }
+QScrollBar::handle:vertical { min-height: 36px; }
+QScrollBar::handle:horizontal { min-width: 36px; }
+QScrollBar::handle:hover { background: $faint; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
+""")
+
+
+def colours() -> Colours:
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def apply(choice: str) -> None:
+    """ "light", "dark", or "system"."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    hints = app.styleHints()
+    hints.setColorScheme(_SCHEMES.get(choice, Qt.ColorScheme.Unknown))  # The title bar and native dialogs follow it.
+    chosen = DARK if _SCHEMES.get(choice, hints.colorScheme()) == Qt.ColorScheme.Dark else LIGHT
+    style = _STYLE.substitute(asdict(chosen))
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        _replace_fallback_font()
+    if style != app.styleSheet():
+        app.setPalette(_palette(chosen))
+        app.setStyleSheet(style)
+
+
+def sized(font: QFont, factor: float, *, bold: bool = False) -> QFont:
+    """Sizes follow the user's own font size."""
+    scaled = QFont(font)
+    scaled.setPointSizeF(font.pointSizeF() * factor)
+    scaled.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return scaled
+
+
+def _replace_fallback_font() -> None:
+    """Where the desktop names no font, Qt's own choice is small and wide."""
+    font = QApplication.font()
+    if font.family() == "Sans Serif":
+        font.setFamilies(["Inter", "Noto Sans", "Cantarell", "Sans Serif"])
+        font.setPointSizeF(9.75)
+        QApplication.setFont(font)
+
+
+def _palette(chosen: Colours) -> QPalette:
+    palette = QPalette(QColor(chosen.field), QColor(chosen.panel))
+    role = QPalette.ColorRole
+    for roles, colour in (
+        ((role.Base,), chosen.canvas),
+        ((role.Text, role.WindowText, role.ButtonText, role.ToolTipText), chosen.text),
+        ((role.PlaceholderText,), chosen.muted),
+        ((role.Highlight, role.Accent), chosen.accent),
+        ((role.HighlightedText,), "white"),
+    ):
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for one in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(chosen.faint))
+    return palette

@@ -1,0 +1,116 @@
+"""Groups of copies, each with one proposed to keep."""
+
+import numpy as np
+
+from photoanno.library import duplicates
+from photoanno.library.browsing import Card
+from photoanno.library.duplicates import Group, Resolution
+from photoanno.names import readable
+from photoanno.ui.actions import When
+from photoanno.ui.base.text import tr, trn
+from photoanno.ui.base.widgets import Line, Surface, button, row
+from photoanno.ui.browser.browser import Browser
+from photoanno.ui.browser.places import Kind
+from photoanno.ui.commands import Commands
+from photoanno.ui.dialogs.prompts import confirm
+from photoanno.ui.grid.cells import Dressing, Marks
+from photoanno.ui.grid.grid import Grid
+from photoanno.ui.grid.summary import dimensions
+from photoanno.ui.work.editor import Editor
+
+
+class DuplicatesDressing(Dressing):
+    caption_lines = 3
+
+    def __init__(self, browser: Browser, grid: Grid) -> None:
+        self.chosen: set[int] = set()
+        """The copies that the user prefers to those proposed."""
+        self._browser, self._grid = browser, grid
+
+    def group_at(self, position: int) -> Group:
+        return self._browser.listing.groups[self._grid.cells.section_of(position)]
+
+    def keeper(self, group: Group) -> int:
+        return next((photo_id for photo_id in group.photo_ids if photo_id in self.chosen), group.photo_ids[0])
+
+    def marks(self, position: int, card: Card) -> Marks:
+        photo = card.photo
+        captions = (readable(photo.path.name), dimensions(photo), readable(photo.path.parent))
+        return Marks(captions, stamp=tr("Keep") if photo.id == self.keeper(self.group_at(position)) else "")
+
+    def heading(self, section: int) -> str:
+        group = self._browser.listing.groups[section]
+        count = len(group.photo_ids)
+        return (tr("{n} exact copies") if group.exact else tr("{n} near copies")).format(n=count)
+
+
+class DuplicatesBar(Surface):
+    """Its buttons act on every group that has a selected photo."""
+
+    def __init__(self, browser: Browser, grid: Grid, editor: Editor, commands: Commands) -> None:
+        super().__init__("footer")
+        self.dressing = DuplicatesDressing(browser, grid)
+        self._browser, self._grid, self._photos, self._editor, self._commands = (
+            browser,
+            grid,
+            grid.photos,
+            editor,
+            commands,
+        )
+        self._hint = Line(muted=True)
+        self.keep_button = button(tr("Keep This One"), commands["keep"].trigger)
+        self.distinct_button = button(tr("Keep All"), lambda: editor.do(duplicates.keep_all, self._groups()))
+        self.trash_button = button(tr("Merge and Trash…"), self._ask_to_trash)
+        self.merge_button = button(tr("Merge"), lambda: self._resolve(self._losers(), trash=False), primary=True)
+        self.distinct_button.setToolTip(tr("These are not duplicates. The group will not be shown again."))
+        self.merge_button.setToolTip(
+            tr("The kept copy gets the others' tags and ratings. The others leave the library, but stay on disk.")
+        )
+        self._buttons = (self.keep_button, self.distinct_button, self.trash_button, self.merge_button)
+        self.setLayout(row(self._hint, None, *self._buttons, margins=(16, 7, 12, 7)))
+        self.hide()
+        commands.bind(keep=self._keep_current)
+        browser.shown.connect(self._follow)
+        grid.photos.selection_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        active = self._browser.listing.kind is Kind.DUPLICATES and len(self._photos) > 0
+        self._commands.allow(When.DUPLICATES, active)
+        self.setVisible(active)
+        if active:
+            count = len(self._groups())
+            chosen = trn("{n} group selected", "{n} groups selected", count)
+            self._hint.show_text(chosen if count else tr("Select a photo, or all of them."))
+            for made in self._buttons:
+                made.setEnabled(count > 0)
+
+    def _groups(self) -> list[Group]:
+        touched = np.flatnonzero(np.logical_or.reduceat(self._photos.selected, self._photos.sections))
+        return [self._browser.listing.groups[section] for section in touched.tolist()]
+
+    def _losers(self) -> dict[int, list[int]]:
+        keepers = {self.dressing.keeper(group): group.photo_ids for group in self._groups()}
+        return {keeper: [other for other in ids if other != keeper] for keeper, ids in keepers.items()}
+
+    def _keep_current(self) -> None:
+        if (photo_id := self._photos.current_id) is not None:
+            self.dressing.chosen.difference_update(self.dressing.group_at(self._photos.current).photo_ids)
+            self.dressing.chosen.add(photo_id)
+            self._grid.viewport().update()
+
+    def _ask_to_trash(self) -> None:
+        losers = self._losers()
+        count = sum(map(len, losers.values()))
+        confirm(
+            self,
+            trn("Move {n} copy to the trash?", "Move {n} copies to the trash?", count),
+            tr("Their tags and ratings go to the copies that you keep. Undo does not take files out of the trash."),
+            tr("Move to Trash"),
+            lambda: self._resolve(losers, trash=True),
+        )
+
+    def _resolve(self, losers: dict[int, list[int]], *, trash: bool) -> None:
+        def tell(resolution: Resolution) -> None:
+            self._editor.notices.tell_outcome(resolution.summary(), resolution.problems)
+
+        self._editor.run(lambda job: duplicates.resolve(self._editor.library, losers, job, trash=trash), tell)

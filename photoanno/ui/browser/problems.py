@@ -1,0 +1,129 @@
+"""What failed and why, with Retry; and what a sync has removed, with Restore."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeView
+
+from photoanno.library import problems, sync
+from photoanno.library.library import Change
+from photoanno.library.problems import Problem
+from photoanno.library.sync import Removal
+from photoanno.names import readable
+from photoanno.ui import desktop
+from photoanno.ui.base.lanes import Reloader, Work
+from photoanno.ui.base.text import as_tooltip, breadcrumbs, tr
+from photoanno.ui.base.widgets import Line, Surface, button, column, row
+from photoanno.ui.work.changes import Changes
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.upkeep import Upkeep
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+
+
+class ProblemsView(Surface):
+    loaded = Signal()
+
+    def __init__(self, editor: Editor, upkeep: Upkeep, changes: Changes) -> None:
+        super().__init__("canvas")
+        self.problems: list[Problem] = []
+        self.removals: list[Removal] = []
+        self._library = editor.library
+        self._wanted = False
+        self.retry_button = button(tr("Retry"), lambda: upkeep.retry(self._chosen_problems()), primary=True)
+        self.restore_button = button(tr("Restore"), lambda: editor.do(sync.restore, self._chosen_removals()))
+        self.dismiss_button = button(tr("Dismiss"), lambda: editor.do(sync.dismiss, self._chosen_removals()))
+        self.failures = FileTable(tr("Could not be read or written"), tr("Reason"), [self.retry_button])
+        self.removed = FileTable(
+            tr("Removed by a sync, because another program had removed or changed it"),
+            tr("What was removed"),
+            [self.dismiss_button, self.restore_button],
+        )
+        self.setLayout(column(self.failures, self.removed, margins=(16, 4, 12, 12), spacing=16))
+        self.setFocusProxy(self.failures.view)
+        self._reloader = Reloader(self, self._prepare, self._show)
+        changes.watch(Change.PHOTOS | Change.EDITS, self._reloader.refresh)
+
+    def keep_current(self, wanted: bool) -> None:
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._reloader.restart()
+
+    def _prepare(self) -> Work[tuple[list[Problem], list[Removal]]] | None:
+        return (lambda _: (problems.every(self._library), sync.removals(self._library))) if self._wanted else None
+
+    def _show(self, found: tuple[list[Problem], list[Removal]]) -> None:
+        self.problems, self.removals = found
+        self.failures.show_rows([(problem.path, problem.reason) for problem in self.problems])
+        self.removed.show_rows([(gone.path, f"{breadcrumbs(gone.what)} ({gone.when[:10]})") for gone in self.removals])
+        self.loaded.emit()
+
+    def _chosen_problems(self) -> list[Problem]:
+        return [self.problems[position] for position in self.failures.chosen()]
+
+    def _chosen_removals(self) -> list[int]:
+        return [self.removals[position].id for position in self.removed.chosen()]
+
+
+class FileTable(Surface):
+    """Its buttons act on the selected rows, or on all where none is selected."""
+
+    def __init__(self, title: str, second_column: str, buttons: Sequence[QPushButton]) -> None:
+        super().__init__("canvas")
+        self._rows = _Rows(self, (tr("File"), second_column, tr("Folder")))
+        self._titles = {made: made.text() for made in buttons}
+        self.view = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
+        self.view.setObjectName("table")
+        self.view.setAccessibleName(title)
+        self.view.setModel(self._rows)
+        self.view.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.header().setStretchLastSection(False)
+        self.view.header().setDefaultSectionSize(190)
+        self.view.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.view.activated.connect(lambda index: desktop.reveal(self._rows.rows[index.row()][0]))
+        self.view.selectionModel().selectionChanged.connect(self._name_buttons)
+        heading = Line(muted=True)
+        heading.show_text(title)
+        self.setLayout(column(row(heading, None, *buttons), self.view))
+
+    def show_rows(self, rows: list[tuple[Path, str]]) -> None:
+        if rows != self._rows.rows:
+            self._rows.beginResetModel()
+            self._rows.rows = rows
+            self._rows.endResetModel()
+        self.setVisible(bool(rows))
+        self._name_buttons()
+
+    def chosen(self) -> Sequence[int]:
+        spans = self.view.selectionModel().selection().toList()
+        return [row for span in spans for row in range(span.top(), span.bottom() + 1)] or range(len(self._rows.rows))
+
+    def _name_buttons(self) -> None:
+        pattern = tr("{verb} Selected") if self.view.selectionModel().hasSelection() else tr("{verb} All")
+        for made, title in self._titles.items():
+            made.setText(pattern.format(verb=title))
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QObject, headings: Sequence[str]) -> None:
+        super().__init__(parent)
+        self.rows: list[tuple[Path, str]] = []
+        self._headings = headings
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        return self._headings[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> str | None:
+        path, text = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return " ".join((readable(path.name), text, readable(path.parent))[index.column()].splitlines())
+        return as_tooltip(f"{readable(path)}\n{text}") if role == Qt.ItemDataRole.ToolTipRole else None

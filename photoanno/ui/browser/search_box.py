@@ -1,0 +1,127 @@
+"""The one search box. It completes as you type, and takes a dropped picture as an example."""
+
+from PySide6.QtCore import QMimeData, QRect, Signal
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QPainter, QPaintEvent
+
+from photoanno.jobs import Job
+from photoanno.library import finding
+from photoanno.library.finding import QueryError
+from photoanno.library.library import Library
+from photoanno.media.walk import is_photo
+from photoanno.names import fold, readable
+from photoanno.ui.base import theme
+from photoanno.ui.base.fields import CompletingField, Completion
+from photoanno.ui.base.icons import draw_icon
+from photoanno.ui.base.lanes import Reloader, Work, single_shot
+from photoanno.ui.base.text import photo_count, tr
+from photoanno.ui.browser.navigator import Navigator
+from photoanno.ui.browser.places import Kind, Likeness
+from photoanno.ui.drops import DraggedPhotos, accept_as_copy, dropped_paths
+
+_TYPING_PAUSE_MILLISECONDS = 350
+_ICON_ROOM = 22
+
+
+class SearchBox(CompletingField):
+    finished = Signal()
+    """The keyboard can go to the photos."""
+
+    def __init__(self, library: Library, navigator: Navigator) -> None:
+        super().__init__(tr("Search"))
+        self._library, self._navigator = library, navigator
+        self._fault: QueryError | None = None
+        self._completing = Reloader(self, self._prepare_completions, self.offer)
+        self._pause = single_shot(self, _TYPING_PAUSE_MILLISECONDS, self._search_as_typed)
+        self.setClearButtonEnabled(True)
+        self.setTextMargins(_ICON_ROOM, 0, 0, 0)
+        self.textEdited.connect(self._edited)
+        self.submitted.connect(self._submit_search)
+        self.escaped.connect(self._clear_search)
+        navigator.asked.connect(self._follow)
+        self._follow()
+
+    def point_at(self, fault: QueryError | None) -> None:
+        """The characters at fault are selected, though not while they are being typed."""
+        self._fault = fault
+        if bool(self.property("wrong")) != bool(fault):
+            self.setProperty("wrong", bool(fault))
+            self.style().polish(self)
+        if fault and not self._navigator.visit.typing:
+            self.setFocus()
+            self.select(fault.start, fault.end)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            draw_icon(painter, QRect(7, 0, _ICON_ROOM, self.height()), "magnifying-glass", theme.colours().muted)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        if _example_in(event.mimeData()):
+            accept_as_copy(event)
+        else:
+            event.ignore()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if example := _example_in(event.mimeData()):
+            accept_as_copy(event)
+            self._navigator.find_similar(example)
+
+    def _follow(self) -> None:
+        question = self._navigator.question
+        if question.text != self.text():
+            self._pause.stop()
+            self.setText(question.text)
+        if question.like:
+            self.setPlaceholderText(tr("Narrow down the similar photos"))
+        elif question.place.searchable and question.place.kind not in (Kind.ALL, Kind.SEARCH):
+            self.setPlaceholderText(tr("Search in “{place}”").format(place=question.place.title))
+        else:
+            self.setPlaceholderText(tr("Search, or drop a photo here"))
+
+    def _edited(self) -> None:
+        self._completing.restart()
+        self._pause.start()
+
+    def _search_as_typed(self) -> None:
+        """Half a word would only bring a complaint, so a search waits while there are ways to finish it."""
+        typed = fold(self.text().strip())
+        if not self.popup.isVisible() or any(fold(one.text.strip()) == typed for one in self.completions):
+            self._navigator.search(self.text(), typing=True)
+
+    def _submit_search(self) -> None:
+        self._pause.stop()
+        self._completing.cancel()
+        if self.text().endswith(":") and self.text()[:-1].rpartition(" ")[2].lstrip("-") in finding.FILTERS:
+            self._completing.restart()
+            return
+        unchanged = self.text().strip() == self._navigator.question.text.strip()
+        self._navigator.search(self.text())
+        self.finished.emit()
+        if unchanged:
+            self.point_at(self._fault)
+
+    def _clear_search(self) -> None:
+        self.clear()
+        self._submit_search()
+
+    def _prepare_completions(self) -> Work[list[Completion]]:
+        text, cursor = self.text(), self.cursor_index()
+
+        def complete(job: Job) -> list[Completion]:
+            return [
+                Completion(one.label, one.detail, head + text[one.end :], len(head))
+                for one in finding.completions(self._library, text, cursor)
+                if (head := text[: one.start] + one.text)
+            ]
+
+        return complete
+
+
+def _example_in(mime: QMimeData) -> Likeness | None:
+    if isinstance(mime, DraggedPhotos):
+        return Likeness(photo_count(len(mime.photo_ids)), tuple(mime.photo_ids.tolist()))
+    paths = dropped_paths(mime)
+    return Likeness(readable(paths[0].name), paths[0]) if len(paths) == 1 and is_photo(paths[0].name) else None

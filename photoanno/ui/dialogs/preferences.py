@@ -1,0 +1,119 @@
+"""The preferences. Each takes effect as it is changed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QRadioButton, QWidget
+
+from photoanno.models.loading import BUILTIN, SIGLIP
+from photoanno.models.siglip import install
+from photoanno.names import readable
+from photoanno.ui.base.text import file_size, tr, trn
+from photoanno.ui.base.widgets import Line, button, column, label, row
+from photoanno.ui.dialogs.prompts import Dialog, confirm
+from photoanno.ui.work.activity import ActivityRow
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.models import Models
+from photoanno.workers import available_cores
+
+_INDENT = (22, 0, 0, 0)
+
+
+class Preferences(Dialog):
+    """Kept for the life of the window, like the threshold slider in it."""
+
+    def __init__(self, parent: QWidget, editor: Editor, models: Models, threshold: QWidget) -> None:
+        super().__init__(parent, tr("Preferences"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+        self._editor = editor
+        self.model = ModelChoice(models)
+        self.choices: dict[str, QComboBox] = {}
+        self.sidecars = QCheckBox(tr("Keep XMP sidecars current as I work"))
+        self.sidecars.clicked.connect(lambda on: editor.change_settings(keep_sidecars_current=on))
+        themes = {"system": tr("Follow the system"), "light": tr("Light"), "dark": tr("Dark")}
+        styles = {
+            "name.ext.xmp": tr("photo.jpg.xmp (darktable, digiKam)"),
+            "name.xmp": tr("photo.xmp (Lightroom)"),
+        }
+        cores = {0: tr("All")} | {n: trn("{n} core", "{n} cores", n) for n in range(1, available_cores())}
+        caches = {256: "256 MB", 512: "512 MB"} | {1024 * n: f"{n} GB" for n in (1, 2, 4, 8, 16)}
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=10, labelAlignment=Qt.AlignmentFlag.AlignRight)
+        form.addRow(tr("Appearance"), self._choice("theme", themes))
+        form.addRow(tr("Model"), self.model)
+        form.addRow(tr("Suggestions"), row(threshold, None))
+        form.addRow(tr("Sidecars"), self.sidecars)
+        form.addRow(tr("Name new ones"), self._choice("sidecar_style", styles))
+        form.addRow(tr("Cores to use"), self._choice("cores", cores))
+        form.addRow(tr("Thumbnail cache"), self._choice("cache_megabytes", caches))
+        catalog = Line(muted=True)
+        catalog.show_text(readable(editor.library.catalog.path))
+        form.addRow(tr("Catalog"), catalog)
+        self.add_default(tr("Done"))
+        self.arrange(form, None, width=580)
+
+    def present(self) -> None:
+        settings = self._editor.library.settings
+        for name, box in self.choices.items():
+            box.setCurrentIndex(max(0, box.findData(getattr(settings, name))))
+        self.sidecars.setChecked(settings.keep_sidecars_current)
+        self.model.follow()
+        self.open()
+
+    def _choice(self, name: str, titles: Mapping[str, str] | Mapping[int, str]) -> QComboBox:
+        self.choices[name] = box = QComboBox()
+        for value, title in titles.items():
+            box.addItem(title, value)
+        box.activated.connect(lambda: self._editor.change_settings(**{name: box.currentData()}))
+        return box
+
+
+class ModelChoice(QWidget):
+    def __init__(self, models: Models) -> None:
+        super().__init__()
+        self._models = models
+        self.builtin = QRadioButton(tr("Built-in: quick, and good with scenes"))
+        self.deep = QRadioButton(tr("High-accuracy: over 1,000 words, and search by description"))
+        self.own = QRadioButton(tr("A model that I trained…"))
+        self.state = label(tone="muted", wrap=True)
+        self.failure = label(tone="danger", wrap=True)
+        self.progress = ActivityRow()
+        self.install_button = button(tr("Install"), models.install)
+        self.folder_button = button(tr("Install from Folder…"), self._install_from_folder)
+        self.remove_button = button(tr("Remove…"), self._ask_to_remove)
+        buttons = row(self.install_button, self.folder_button, self.remove_button, None)
+        details = column(self.state, self.progress, buttons, margins=_INDENT)
+        self.setLayout(column(self.builtin, self.deep, details, self.own, self.failure, margins=(0, 3, 0, 3)))
+        self.builtin.clicked.connect(lambda: models.use(BUILTIN))
+        self.deep.clicked.connect(lambda: models.use(SIGLIP))
+        self.own.clicked.connect(self._choose_file)
+        models.changed.connect(self.follow)
+
+    def follow(self) -> None:
+        models, installed = self._models, install.is_installed()
+        {BUILTIN: self.builtin, SIGLIP: self.deep}.get(models.in_use, self.own).setChecked(True)
+        self.deep.setEnabled(installed)
+        sizes = {"download": file_size(install.DOWNLOAD_BYTES), "kept": file_size(install.INSTALLED_BYTES)}
+        state = tr("Installed ({kept}).") if installed else tr("A {download} download, of which {kept} is kept.")
+        self.state.setText(f"{state.format(**sizes)} {tr('Your photos never leave this computer.')}")
+        self.failure.setText(models.failure)
+        self.failure.setVisible(bool(models.failure))
+        self.progress.follow(models.installing)
+        self.install_button.setText(tr("Retry") if models.failure else tr("Install"))
+        for made in (self.install_button, self.folder_button):
+            made.setVisible(not installed and not models.installing)
+        self.remove_button.setVisible(installed)
+
+    def _install_from_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, tr("Folder with the Model's Files")):
+            self._models.install(Path(chosen))
+
+    def _choose_file(self) -> None:
+        if chosen := QFileDialog.getOpenFileName(self, tr("Model File"))[0]:
+            self._models.use(chosen)
+        else:
+            self.follow()
+
+    def _ask_to_remove(self) -> None:
+        text = tr("Your tags stay as they are. Using it again takes another download.")
+        confirm(self, tr("Remove the high-accuracy model?"), text, tr("Remove"), self._models.remove)

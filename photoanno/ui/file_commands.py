@@ -1,0 +1,107 @@
+"""The File menu: what comes into the library, and what goes out of it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from photoanno.library import exchange, exporting, keyword_lists
+from photoanno.ui.base.text import tr, trn
+from photoanno.ui.commands import Commands
+from photoanno.ui.dialogs.export import ExportChoice, ExportDialog
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.upkeep import Upkeep
+from photoanno.ui.work.worker import Worker
+
+
+class FileCommands(QObject):
+    def __init__(self, window: QWidget, photos: PhotoList, editor: Editor, upkeep: Upkeep, commands: Commands) -> None:
+        super().__init__(window)
+        self.exports = Worker(self, editor.notices, pausable=True)
+        self._window, self._photos, self._editor, self._upkeep = window, photos, editor, upkeep
+        self._library, self._notices = editor.library, editor.notices
+        self._pictures = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation)
+        # Not under Pictures, which is often part of the library: the copies would be imported.
+        desktop = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DesktopLocation)
+        self._last_export = ExportChoice(Path(desktop, tr("Exported photos")))
+        commands.bind(
+            add_folder=self._add_folder,
+            add_photos=self._add_photos,
+            check_folders=upkeep.check_folders,
+            sync=upkeep.sync_now,
+            export=self._export_photos,
+            export_decisions=self._export_decisions,
+            import_decisions=self._import_decisions,
+            export_keywords=self._export_keywords,
+            import_keywords=self._import_keywords,
+            quit=window.close,
+        )
+
+    def _add_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, tr("Add Folder"), self._pictures):
+            self._upkeep.add([Path(chosen)])
+
+    def _add_photos(self) -> None:
+        if chosen := QFileDialog.getOpenFileNames(self._window, tr("Add Photos"), self._pictures)[0]:
+            self._upkeep.add(list(map(Path, chosen)))
+
+    def _export_photos(self) -> None:
+        """The selected photos, or all that are listed."""
+        ids = self._photos.selected_ids() if self._photos.selected.any() else self._photos.ids
+
+        def export(choice: ExportChoice) -> None:
+            self._last_export = choice
+            self.exports.run(
+                lambda job: exporting.export(
+                    self._library, ids, choice.folder, job, choice.long_side, choice.with_private, choice.with_position
+                ),
+                lambda report: self._notices.tell_outcome(report.summary(), report.problems),
+            )
+
+        ExportDialog(self._window, len(ids), self._last_export, export).open()
+
+    def _export_decisions(self) -> None:
+        kinds = {tr("Spreadsheet (*.csv)"): ".csv", "JSON (*.json)": ".json"}
+        if path := self._file_to_write(tr("Export Tags and Ratings"), tr("tags"), kinds):
+            self.exports.run(
+                lambda job: exchange.export_decisions(self._library, path, job),
+                lambda n: self._notices.tell(
+                    trn("Exported the tags of {n} photo.", "Exported the tags of {n} photos.", n)
+                ),
+            )
+
+    def _import_decisions(self) -> None:
+        if path := self._file_to_read(tr("Import Tags and Ratings"), tr("Tables (*.csv *.tsv *.txt *.json)")):
+            self._editor.run(
+                lambda job: exchange.import_decisions(self._library, path, job),
+                lambda report: self._notices.tell_outcome(
+                    report.summary(), [(Path(name), tr("Not in the library.")) for name in report.unknown]
+                ),
+            )
+
+    def _export_keywords(self) -> None:
+        if path := self._file_to_write(tr("Export Keyword List"), tr("keywords"), {tr("Text (*.txt)"): ".txt"}):
+            self.exports.run(
+                lambda _: keyword_lists.export_list(self._library, path),
+                lambda n: self._notices.tell(trn("Exported {n} keyword.", "Exported {n} keywords.", n)),
+            )
+
+    def _import_keywords(self) -> None:
+        if path := self._file_to_read(tr("Import Keyword List"), tr("Lightroom keyword lists (*.txt)")):
+            self._editor.run(
+                lambda _: keyword_lists.import_list(self._library, path),
+                lambda n: self._notices.tell(trn("Imported {n} keyword.", "Imported {n} keywords.", n)),
+            )
+
+    def _file_to_read(self, title: str, kind: str) -> Path | None:
+        chosen = QFileDialog.getOpenFileName(self._window, title, "", f"{kind};;{tr('All files (*)')}")[0]
+        return Path(chosen) if chosen else None
+
+    def _file_to_write(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+        first = next(iter(kinds.values()))
+        chosen, kind = QFileDialog.getSaveFileName(self._window, title, stem + first, ";;".join(kinds))
+        if not chosen or Path(chosen).suffix:
+            return Path(chosen) if chosen else None
+        completed = Path(chosen + kinds.get(kind, first))
+        return Path(chosen) if completed.exists() else completed  # The dialog has not asked about replacing that one.

@@ -1,0 +1,76 @@
+"""Where each cell lies. It is all arithmetic, so that half a million cells cost no more than fifty."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect
+
+from photoanno.arrays import Bools, Ints
+
+MARGIN = 10
+HEADING_HEIGHT = 38
+
+
+class Geometry:
+    """Cells are stretched to fill the width. Each section starts a new row, under its heading."""
+
+    def __init__(self, count: int, sections: Ints, width: int, side: int, caption_height: int) -> None:
+        self.count = count
+        self.columns = max(1, round((width - 2 * MARGIN) / side))
+        self.side = max(16, (width - 2 * MARGIN) // self.columns)
+        self.row_height = self.side + caption_height
+        self._width = width
+        self._heading = HEADING_HEIGHT if len(sections) else 0
+        self._starts = sections if len(sections) else np.zeros(1, np.int64)
+        self._ends = np.append(self._starts[1:], count)
+        heights = -((self._starts - self._ends) // self.columns) * self.row_height + self._heading
+        self._tops = MARGIN + self._heading + np.cumsum(heights) - heights
+        self.height = int(heights.sum()) + 2 * MARGIN
+
+    def section_of(self, position: int) -> int:
+        return int(self._starts.searchsorted(position, "right")) - 1
+
+    def cell(self, position: int) -> QRect:
+        section = self.section_of(position)
+        row, column = divmod(position - int(self._starts[section]), self.columns)
+        top = int(self._tops[section]) + row * self.row_height
+        return QRect(MARGIN + column * self.side, top, self.side, self.row_height)
+
+    def heading(self, section: int) -> QRect:
+        return QRect(MARGIN, int(self._tops[section]) - self._heading, self._width - 2 * MARGIN, self._heading)
+
+    def between(self, top: int, bottom: int) -> range:
+        """The positions in the rows that lie at least partly between two heights."""
+        return range(self._row_at(top).start, self._row_at(bottom).stop)
+
+    def at(self, point: QPoint) -> int:
+        """-1 where there is no cell."""
+        return next((position for position in self._row_at(point.y()) if self.cell(position).contains(point)), -1)
+
+    def within(self, box: QRect) -> Bools:
+        found = np.zeros(self.count, bool)
+        rows = self.between(box.top(), box.bottom())
+        positions = np.arange(rows.start, rows.stop)
+        sections = self._starts.searchsorted(positions, "right") - 1
+        row, column = np.divmod(positions - self._starts[sections], self.columns)
+        left, top = MARGIN + column * self.side, self._tops[sections] + row * self.row_height
+        across = (left <= box.right()) & (left + self.side > box.left())
+        found[positions] = across & (top <= box.bottom()) & (top + self.row_height > box.top())
+        return found
+
+    def below(self, position: int, rows: int) -> int:
+        """The cell that many rows further down, or up, in the same column where that row is long enough."""
+        column = (position - int(self._starts[self.section_of(position)])) % self.columns
+        for _ in range(abs(rows)):
+            here = self._row_at(self.cell(position).top())
+            beside = here.stop if rows > 0 else here.start - 1
+            if 0 <= beside < self.count:
+                there = self._row_at(self.cell(beside).top())
+                position = there[min(column, len(there) - 1)]
+        return position
+
+    def _row_at(self, y: int) -> range:
+        """The row at this height, or the nearest."""
+        section = max(0, int(self._tops.searchsorted(y + self._heading, "right")) - 1)
+        start, end = int(self._starts[section]), int(self._ends[section])
+        last_row = max(0, end - start - 1) // self.columns
+        first = start + min(max(0, (y - int(self._tops[section])) // self.row_height), last_row) * self.columns
+        return range(first, min(first + self.columns, end))

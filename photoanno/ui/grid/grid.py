@@ -1,0 +1,178 @@
+"""Shows a photo list as rows of cells, painting only those in view."""
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from photoanno.library.browsing import Card
+from photoanno.library.library import Library
+from photoanno.library.pictures import Pictures
+from photoanno.names import readable
+from photoanno.ui.base import theme
+from photoanno.ui.base.icons import draw_text
+from photoanno.ui.base.text import as_tooltip, tr
+from photoanno.ui.grid.cells import PADDING, CellPainter, Dressing, Marks
+from photoanno.ui.grid.geometry import HEADING_HEIGHT, MARGIN, Geometry
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.grid.summary import summary
+from photoanno.ui.grid.tiles import Tiles
+from photoanno.ui.work.notices import announce
+
+SIDES = range(80, 401)
+DEFAULT_SIDE = 150
+
+Spot = tuple[int | None, int]
+"""A scroll position that survives a change of the list: a photo, and its distance from the top of the view."""
+
+
+class Grid(QAbstractScrollArea):
+    """Qt's item views lay out, and ask Python about, every row. This view's cost depends on its size alone."""
+
+    looked = Signal()
+    """Other photos are in view."""
+
+    def __init__(self, photos: PhotoList, library: Library, pictures: Pictures) -> None:
+        super().__init__()
+        self.photos = photos
+        self.tiles = Tiles(self, library, pictures)
+        self.dressing = Dressing()
+        self.in_view: list[int] = []
+        self._side = DEFAULT_SIDE
+        self._names_shown = False
+        self._held: Spot = (None, 0)
+        self.cells = self._measure()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName(tr("Photos"))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setProperty("surface", "canvas")
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.tiles.arrived.connect(self.viewport().update)
+        photos.about_to_change.connect(self._hold)
+        photos.changed.connect(lambda: self._lay_out(self._held))
+        photos.selection_changed.connect(self.viewport().update)
+        photos.moved.connect(self.reveal_current)
+
+    @property
+    def offset(self) -> int:
+        return self.verticalScrollBar().value()
+
+    def set_side(self, side: int) -> None:
+        self._side = side
+        self._lay_out(self.spot())
+
+    def show_names(self, shown: bool) -> None:
+        self._names_shown = shown
+        self._lay_out(self.spot())
+
+    def dress(self, dressing: Dressing) -> None:
+        self.dressing = dressing
+        self._lay_out(self.spot())
+
+    def visible(self) -> range:
+        return self.cells.between(self.offset, self.offset + self.viewport().height() - 1)
+
+    def position_at(self, point: QPoint) -> int:
+        return self.cells.at(point + QPoint(0, self.offset))
+
+    def spot(self) -> Spot:
+        """Goes by the current photo while that is in view. At the very top with nothing selected, stays there."""
+        visible, current = self.visible(), self.photos.current
+        on_current = current in visible and self.photos.selected[current]
+        if not visible or not (self.offset or on_current):
+            return None, 0
+        position = current if on_current else visible.start
+        return int(self.photos.ids[position]), self.cells.cell(position).top() - self.offset
+
+    def go_to(self, spot: Spot) -> None:
+        photo_id, distance = spot
+        if photo_id is None:
+            self.verticalScrollBar().setValue(0)
+        elif (position := self.photos.position_of(photo_id)) >= 0:
+            self.verticalScrollBar().setValue(self.cells.cell(position).top() - distance)
+
+    def scroll_to_top(self, position: int) -> None:
+        heading = HEADING_HEIGHT if len(self.photos.sections) else 0
+        self.verticalScrollBar().setValue(self.cells.cell(position).top() - MARGIN - heading)
+
+    def reveal_current(self) -> None:
+        if self.photos.current < 0:
+            return
+        cell = self.cells.cell(self.photos.current)
+        if cell.top() < self.offset:
+            self.scroll_to_top(self.photos.current)
+        elif (least := cell.bottom() + MARGIN - self.viewport().height()) > self.offset:
+            self.verticalScrollBar().setValue(least)
+        if tile := self.tiles.get(int(self.photos.ids[self.photos.current])):
+            announce(self, summary(tile.card))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out(self.spot())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            position = self.position_at(event.pos())
+            tile = self.tiles.get(int(self.photos.ids[position])) if position >= 0 else None
+            area = self.cells.cell(max(position, 0)).translated(0, -self.offset)
+            QToolTip.showText(event.globalPos(), as_tooltip(summary(tile.card) if tile else ""), self.viewport(), area)
+            return True
+        return super().viewportEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        visible, photos, offset = self.visible(), self.photos, self.offset
+        ids = photos.ids[visible.start : visible.stop].tolist()
+        current = photos.current if self.hasFocus() else -1
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(theme.colours().canvas))
+            if ids and len(photos.sections):
+                self._paint_headings(painter, visible)
+            cells = CellPainter(painter)
+            for position, photo_id in zip(visible, ids, strict=True):
+                tile = self.tiles.get(photo_id)
+                cells.paint(
+                    self.cells.cell(position).translated(0, -offset),
+                    tile,
+                    self._marks(position, tile.card) if tile else Marks(),
+                    selected=bool(photos.selected[position]),
+                    current=position == current,
+                )
+        self._load(visible, ids)
+
+    def _marks(self, position: int, card: Card) -> Marks:
+        marks = self.dressing.marks(position, card)
+        if self._names_shown and not marks.captions:
+            return Marks((readable(card.photo.path.name),), marks.note, marks.stamp, marks.verdict)
+        return marks
+
+    def _paint_headings(self, painter: QPainter, visible: range) -> None:
+        painter.setFont(theme.sized(self.font(), 1, bold=True))
+        for section in range(self.cells.section_of(visible.start), self.cells.section_of(visible[-1]) + 1):
+            box = self.cells.heading(section).adjusted(PADDING, 8, 0, 0).translated(0, -self.offset)
+            draw_text(painter, box, self.dressing.heading(section), theme.colours().text)
+        painter.setFont(self.font())
+
+    def _load(self, visible: range, ids: list[int]) -> None:
+        after = self.photos.ids[visible.stop : visible.stop + len(ids)]
+        before = self.photos.ids[max(0, visible.start - len(ids) // 2) : visible.start]
+        side = round((self.cells.side - 2 * PADDING) * self.devicePixelRatioF())
+        self.tiles.want(ids, after.tolist() + before.tolist(), side)
+        self.in_view = ids
+        self.looked.emit()
+
+    def _hold(self) -> None:
+        self._held = self.spot()
+
+    def _measure(self) -> Geometry:
+        lines = self.dressing.caption_lines or self._names_shown
+        captions = lines * self.fontMetrics().height() + 2 if lines else 0
+        return Geometry(len(self.photos), self.photos.sections, self.viewport().width(), self._side, captions)
+
+    def _lay_out(self, spot: Spot) -> None:
+        self.cells = self._measure()
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        bar.setRange(0, max(0, self.cells.height - height))
+        bar.setPageStep(height)
+        bar.setSingleStep(self.cells.row_height // 4)
+        self.go_to(spot)
+        self.viewport().update()

@@ -1,0 +1,94 @@
+"""The listed photos and the selection, as arrays. The grid, the film strip and the viewer are views of it."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from photoanno.arrays import Bools, Ints
+
+NO_IDS: Ints = np.empty(0, np.int64)
+
+
+class PhotoList(QObject):
+    about_to_change = Signal()
+    changed = Signal()
+    selection_changed = Signal()
+    moved = Signal()
+    """The user has made another photo the current one."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.ids = NO_IDS
+        self.sections = NO_IDS
+        """The positions at which a heading stands. Where there are any, the first is 0."""
+        self.selected: Bools = np.empty(0, bool)
+        self.current = -1
+        self._anchor = -1
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def current_id(self) -> int | None:
+        return int(self.ids[self.current]) if self.current >= 0 else None
+
+    def selected_ids(self) -> Ints:
+        return self.ids[self.selected]
+
+    def selected_count(self) -> int:
+        return int(np.count_nonzero(self.selected))
+
+    def position_of(self, photo_id: int | None) -> int:
+        """-1 where it is not listed."""
+        found = np.flatnonzero(self.ids == photo_id) if photo_id is not None else NO_IDS
+        return int(found[0]) if len(found) else -1
+
+    def replace(self, ids: Ints, sections: Ints = NO_IDS, *, fresh: bool) -> None:
+        """Unless the list is a fresh one, the selection stays on its photos, or passes to the next when they go."""
+        if not fresh and np.array_equal(ids, self.ids) and np.array_equal(sections, self.sections):
+            return
+        self.about_to_change.emit()
+        before = self.selected_ids()
+        following = self.ids[self.current :] if self.current >= 0 and not fresh else NO_IDS
+        anchor_id = int(self.ids[self._anchor]) if self._anchor >= 0 and not fresh else None
+        self.ids, self.sections = ids, sections
+        self.selected = np.isin(ids, NO_IDS if fresh else before)
+        self.current = self._first_listed(following)
+        if self.current >= 0 and len(before) and not self.selected.any():
+            self.selected[self.current] = True
+        self._anchor = anchor if (anchor := self.position_of(anchor_id)) >= 0 else self.current
+        self.changed.emit()
+        if not np.array_equal(before, self.selected_ids()):
+            self.selection_changed.emit()
+
+    def pick(self, position: int, *, extend: bool = False, toggle: bool = False) -> None:
+        """As a click does: with Shift it extends, and with Ctrl it toggles."""
+        if not len(self.ids):
+            return
+        self.current = position = min(max(position, 0), len(self.ids) - 1)
+        if not toggle:
+            self.selected[:] = False
+        if extend and self._anchor >= 0:
+            self.selected[min(self._anchor, position) : max(self._anchor, position) + 1] = True
+        else:
+            self._anchor = position
+            self.selected[position] = not self.selected[position]
+        self.moved.emit()
+        self.selection_changed.emit()
+
+    def step(self, by: int) -> None:
+        self.pick(self.current + by if self.current >= 0 else 0)
+
+    def select(self, selected: Bools | bool) -> None:
+        if (self.selected != selected).any():
+            self.selected[:] = selected
+            if self.selected.any() and not (self.current >= 0 and self.selected[self.current]):
+                self.current = self._anchor = int(self.selected.argmax())
+            self.selection_changed.emit()
+
+    def _first_listed(self, candidates: Ints) -> int:
+        if not len(candidates):
+            return -1
+        if (position := self.position_of(int(candidates[0]))) >= 0:
+            return position
+        left = candidates[np.isin(candidates, self.ids)]
+        return self.position_of(int(left[0])) if len(left) else len(self.ids) - 1

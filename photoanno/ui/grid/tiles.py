@@ -1,0 +1,126 @@
+"""Loads what cells show, the visible ones first, and keeps a bounded number of them."""
+
+import functools
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage, QPixmap
+
+from photoanno.catalog.photos import Photo, Status
+from photoanno.jobs import Job
+from photoanno.library import browsing
+from photoanno.library.browsing import Card
+from photoanno.library.library import Library
+from photoanno.library.pictures import Pictures
+from photoanno.library.reading import PREVIEW_SIDE
+from photoanno.ui.base.lanes import Lane
+from photoanno.ui.base.pixels import fitted_jpeg
+
+_BATCH = 24
+_SHARPENERS = 2
+_SCREENS_KEPT = 3
+_TOLERATED_STRETCH = 1.1
+
+
+@dataclass
+class Tile:
+    card: Card
+    generation: int
+    pixmap: QPixmap | None = None
+    side: int = 0
+    """The size in pixels that the pixmap was made for."""
+    sharp: bool = False
+
+
+class Tiles(QObject):
+    """First the kept preview, which is quick; then, for cells too large for it, a thumbnail from the file."""
+
+    arrived = Signal()
+
+    def __init__(self, parent: QObject, library: Library, pictures: Pictures) -> None:
+        super().__init__(parent)
+        self._library, self._pictures = library, pictures
+        self._tiles: OrderedDict[int, Tile] = OrderedDict()
+        self._visible: list[int] = []
+        self._wanted: list[int] = []
+        self._side = 0
+        self._generation = 0
+        self._sharpening: set[int] = set()
+        self._previews = Lane(self)
+        self._thumbnails = Lane(self, threads=_SHARPENERS)
+
+    def get(self, photo_id: int) -> Tile | None:
+        return self._tiles.get(photo_id)
+
+    def want(self, visible: list[int], nearby: list[int], side: int) -> None:
+        self._visible, self._wanted, self._side = visible, visible + nearby, side
+        self._load_more()
+
+    def refresh(self) -> None:
+        """Reads the cards again. The old ones show meanwhile."""
+        self._generation += 1
+        self._load_more()
+
+    def _load_more(self) -> None:
+        if not self._previews.pending:
+            stale = [photo_id for photo_id in self._wanted if not self._is_current(photo_id)][:_BATCH]
+            if stale:
+                have = {i: tile.card.photo.digest for i in stale if (tile := self.get(i)) and tile.side == self._side}
+                work = functools.partial(self._read, stale, have, self._side)
+                self._previews.run(work, functools.partial(self._store, stale, self._side, self._generation))
+        for photo_id in self._visible:
+            if len(self._sharpening) >= _SHARPENERS:
+                break
+            tile = self.get(photo_id)
+            if tile and not tile.sharp and tile.side == self._side and photo_id not in self._sharpening:
+                self._sharpen(tile.card.photo, tile.side)
+
+    def _is_current(self, photo_id: int) -> bool:
+        tile = self.get(photo_id)
+        return tile is not None and (tile.generation, tile.side) == (self._generation, self._side)
+
+    def _read(
+        self, photo_ids: list[int], have: dict[int, bytes | None], side: int, job: Job
+    ) -> list[tuple[Card, QImage | None]]:
+        return [
+            (card, None)
+            if have.get(card.photo.id) == card.photo.digest
+            else (card, fitted_jpeg(self._pictures.preview(card.photo), side, side))
+            for card in browsing.cards(self._library, photo_ids)
+        ]
+
+    def _store(self, asked: list[int], side: int, generation: int, found: list[tuple[Card, QImage | None]]) -> None:
+        for card, image in found:
+            photo = card.photo
+            tile = self._tiles.setdefault(photo.id, Tile(card, generation))
+            if image or tile.side != side or tile.card.photo.status != photo.status:
+                tile.sharp = not _can_be_sharper(photo, side)
+            if image:
+                tile.pixmap = QPixmap.fromImage(image)
+            tile.card, tile.generation, tile.side = card, generation, side
+        for photo_id in reversed(self._wanted):
+            if photo_id in self._tiles:
+                self._tiles.move_to_end(photo_id)
+        while len(self._tiles) > _SCREENS_KEPT * len(self._wanted) + _BATCH:
+            self._tiles.popitem(last=False)
+        self.arrived.emit()
+        if len(found) == len(asked):
+            self._load_more()
+
+    def _sharpen(self, photo: Photo, side: int) -> None:
+        def store(image: QImage | None) -> None:
+            self._sharpening.remove(photo.id)
+            if (tile := self.get(photo.id)) and (tile.side, tile.card.photo.digest) == (side, photo.digest):
+                tile.pixmap, tile.sharp = QPixmap.fromImage(image) if image else tile.pixmap, True
+                self.arrived.emit()
+            self._load_more()
+
+        self._sharpening.add(photo.id)
+        self._thumbnails.run(lambda _: fitted_jpeg(self._pictures.thumbnail(photo), side, side), store)
+
+
+def _can_be_sharper(photo: Photo, side: int) -> bool:
+    """An offline photo may still have a thumbnail in the cache."""
+    pixels = min(side, max(photo.width or 0, photo.height or 0))
+    return photo.status is not Status.UNREADABLE and pixels > PREVIEW_SIDE * _TOLERATED_STRETCH

@@ -1,0 +1,1 @@
+"""The panel that shows and edits the selected photos."""

@@ -1,0 +1,177 @@
+"""The suggestions for the selection, as dashed outlines. An answered one keeps its row, so the others stay put."""
+
+import functools
+from collections.abc import Callable
+from enum import Enum, auto
+
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QEnterEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from photoanno.library.browsing import Details, Offer
+from photoanno.ui.actions import NUMBERED_SUGGESTIONS
+from photoanno.ui.base import theme
+from photoanno.ui.base.icons import draw_icon, draw_text, fill_rounded, outline_rounded
+from photoanno.ui.base.text import as_tooltip, breadcrumbs, percent, tr
+from photoanno.ui.base.widgets import FlatButton, column, label, row
+
+MOST_ROWS = 14
+_ROW_HEIGHT = 28
+_NUMBER_WIDTH = 14
+_SOURCES = {
+    "learned": ("user-focus", tr("Learned from your tags")),
+    "folder": ("folder-simple", tr("From its folder")),
+    "file name": ("file-text", tr("From its file name")),
+    "caption": ("chat-text", tr("From its caption")),
+}
+
+
+class Answer(Enum):
+    WAITING = auto()
+    ACCEPTED = auto()
+    DISMISSED = auto()
+    """Rejected, muted, or no longer sure enough."""
+
+
+class SuggestionRow(QWidget):
+    answered = Signal(bool)
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.offer = Offer(0, "", "", 0, "", [])
+        self.answer = Answer.WAITING
+        self._number, self._selected = number, 1
+        self.yes = FlatButton("check", "", lambda: self.answered.emit(True), side=26)
+        self.no = FlatButton("x", "", lambda: self.answered.emit(False), side=26)
+        self.more = FlatButton("dots-three-bold", "", self._want_menu, side=26)
+        self.setLayout(row(None, self.yes, self.no, self.more, spacing=0))
+        self.setFixedHeight(_ROW_HEIGHT)
+
+    def show_offer(self, offer: Offer, answer: Answer, selected: int) -> None:
+        self.offer, self.answer, self._selected = offer, answer, selected
+        for made, name in ((self.yes, tr("Accept “{word}”")), (self.no, tr("Reject “{word}”"))):
+            made.set_name(name.format(word=offer.name))
+            made.setEnabled(answer is Answer.WAITING)
+        self.more.set_name(tr("Correct, mute or explain “{word}”").format(word=offer.name))
+        share = tr("For {count} of {selected}").format(count=f"{len(offer.photo_ids):,}", selected=f"{selected:,}")
+        notes = [breadcrumbs(offer.path), _SOURCES.get(offer.source, ("", ""))[1], share if selected > 1 else ""]
+        self.setToolTip(as_tooltip("\n".join(filter(None, notes))))
+        self.setAccessibleName(", ".join(filter(None, [offer.name, percent(offer.confidence), *notes[1:]])))
+        self.update()
+
+    def pill(self) -> QRect:
+        metrics = self.fontMetrics()
+        room = self.yes.x() - _NUMBER_WIDTH - metrics.horizontalAdvance("00%") - 12
+        width = metrics.horizontalAdvance(self.offer.name + self._share()) + 22 + (18 if self._icon() else 0)
+        return QRect(_NUMBER_WIDTH, 2, min(width, room), _ROW_HEIGHT - 4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, pill, waiting = theme.colours(), self.pill(), self.answer is Answer.WAITING
+        ink = colours.faint if self.answer is Answer.DISMISSED else colours.text
+        right = Qt.AlignmentFlag.AlignRight
+        with QPainter(self) as painter:
+            if self.answer is Answer.ACCEPTED:
+                fill_rounded(painter, pill, colours.tint, 12)
+            else:
+                outline_rounded(painter, pill, colours.muted if waiting else colours.line, 5, dashed=True)
+            box = pill.adjusted(10, 0, -10, 0)
+            if name := self._icon():
+                draw_icon(painter, QRect(box.left() - 2, box.top(), 16, box.height()), name, colours.muted, 14)
+                box.setLeft(box.left() + 18)
+            draw_text(painter, box, self._share(), colours.muted, right)
+            box.setRight(box.right() - self.fontMetrics().horizontalAdvance(self._share()))
+            font = self.font()
+            font.setStrikeOut(self.answer is Answer.DISMISSED)
+            painter.setFont(font)
+            draw_text(painter, box, self.offer.name, ink)
+            painter.setFont(self.font())
+            figure = QRect(0, 0, self.yes.x() - 6, self.height())
+            draw_text(
+                painter, figure, percent(self.offer.confidence), colours.muted if waiting else colours.faint, right
+            )
+            if self._number in NUMBERED_SUGGESTIONS:
+                painter.setFont(theme.sized(self.font(), 0.8))
+                draw_text(painter, QRect(0, 0, _NUMBER_WIDTH, self.height()), str(self._number), colours.muted)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        on_pill = event.button() == Qt.MouseButton.LeftButton and self.pill().contains(event.position().toPoint())
+        if on_pill and self.answer is Answer.WAITING:
+            self.answered.emit(True)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())
+
+    def _share(self) -> str:
+        return f"  {len(self.offer.photo_ids):,}" if self._selected > 1 else ""
+
+    def _icon(self) -> str:
+        return "check-bold" if self.answer is Answer.ACCEPTED else _SOURCES.get(self.offer.source, ("", ""))[0]
+
+    def _want_menu(self) -> None:
+        self.menu_wanted.emit(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+
+class Suggestions(QWidget):
+    answered = Signal(list, bool)
+    menu_wanted = Signal(Offer, QPoint)
+    pointed_at = Signal(bool)
+
+    def __init__(self, accept_all: Callable[[], object]) -> None:
+        super().__init__()
+        self.rows: list[SuggestionRow] = []
+        """Those in use."""
+        self._all_rows = [SuggestionRow(number) for number in range(1, MOST_ROWS + 1)]
+        self._selected = 0
+        self.all_button = FlatButton("", tr("Accept All Suggestions (A)"), accept_all, side=22)
+        self.all_button.show_text(tr("Accept all"))
+        self._none = label(tr("Nothing is sure enough to suggest."), "muted", wrap=True)
+        heading = row(label(tr("Suggested"), "section"), None, self.all_button)
+        self.setLayout(column(heading, 3, self._none, *self._all_rows, spacing=1))
+        for one in self._all_rows:
+            one.answered.connect(functools.partial(self._answer_row, one))
+            one.menu_wanted.connect(lambda where, one=one: self.menu_wanted.emit(one.offer, where))
+            one.hide()
+
+    def show_offers(self, details: Details, *, same_photos: bool) -> None:
+        offers = {offer.tag_id: offer for offer in details.offers}
+        tagged = {tag.tag_id for tag in details.tags}
+        entries = [
+            (offers.pop(old.tag_id), Answer.WAITING)
+            if old.tag_id in offers
+            else (
+                old,
+                Answer.ACCEPTED if old.tag_id in tagged and one.answer is not Answer.DISMISSED else Answer.DISMISSED,
+            )
+            for one in (self.rows if same_photos else [])
+            if (old := one.offer)
+        ]
+        if len(entries) == MOST_ROWS and all(answer is not Answer.WAITING for _, answer in entries) and offers:
+            entries = []
+        entries += [(offer, Answer.WAITING) for offer in offers.values()]
+        self.rows, self._selected = self._all_rows[: len(entries)], details.count
+        for one, (offer, answer) in zip(self.rows, entries, strict=False):
+            one.show_offer(offer, answer, details.count)
+        for one in self._all_rows:
+            one.setVisible(one in self.rows)
+        self._none.setVisible(not entries)
+        self.all_button.setEnabled(bool(self.waiting()))
+
+    def waiting(self) -> list[SuggestionRow]:
+        return [one for one in self.rows if one.answer is Answer.WAITING]
+
+    def answer(self, rows: list[SuggestionRow], accepted: bool) -> None:
+        """Shows the answer at once, so that the next key press finds the next row."""
+        if rows := [one for one in rows if one.answer is Answer.WAITING]:
+            for one in rows:
+                one.show_offer(one.offer, Answer.ACCEPTED if accepted else Answer.DISMISSED, self._selected)
+            self.answered.emit([one.offer for one in rows], accepted)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.pointed_at.emit(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed_at.emit(False)
+
+    def _answer_row(self, one: SuggestionRow, accepted: bool) -> None:
+        self.answer([one], accepted)

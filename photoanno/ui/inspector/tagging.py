@@ -1,0 +1,169 @@
+"""What the inspector's controls and the tagging keys do."""
+
+import functools
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from photoanno.arrays import Ints
+from photoanno.jobs import Job
+from photoanno.library import browsing, explaining, organising, tagging, typed_tags
+from photoanno.library.browsing import Details, Offer, TagShare
+from photoanno.library.pictures import Pictures
+from photoanno.ui.actions import NUMBERED_SUGGESTIONS
+from photoanno.ui.base.lanes import Lane
+from photoanno.ui.base.text import tr, trn
+from photoanno.ui.base.widgets import add_choice, pop_up
+from photoanno.ui.browser.navigator import Navigator
+from photoanno.ui.browser.places import Kind, Place
+from photoanno.ui.commands import Commands
+from photoanno.ui.dialogs.why import WhyDialog
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.inspector.inspector import Inspector
+from photoanno.ui.inspector.suggestions import MOST_ROWS
+from photoanno.ui.work.editor import Editor
+
+
+class Tagging(QObject):
+    def __init__(
+        self,
+        inspector: Inspector,
+        photos: PhotoList,
+        pictures: Pictures,
+        editor: Editor,
+        navigator: Navigator,
+        commands: Commands,
+    ) -> None:
+        super().__init__(inspector)
+        self._inspector, self._photos, self._pictures = inspector, photos, pictures
+        self._editor, self._library, self._navigator, self._commands = editor, editor.library, navigator, commands
+        self._field, self._suggestions = inspector.field, inspector.suggestions
+        self._corrected: Offer | None = None
+        self._lane = Lane(self)
+        self._correct(None)
+        self._field.submitted.connect(self._add_typed)
+        self._field.escaped.connect(self._give_up)
+        self._suggestions.answered.connect(self._answer)
+        self._suggestions.menu_wanted.connect(self._offer_menu)
+        inspector.chips.removed.connect(self._remove)
+        inspector.chips.menu_wanted.connect(self._tag_menu)
+        photos.selection_changed.connect(lambda: self._correct(None))
+        commands.bind(
+            add_tag=self._start_typing,
+            accept_all=lambda: self._answer_by_key(slice(MOST_ROWS), True),
+            accept_first=lambda: self._answer_by_key(slice(1), True),
+            reject_first=lambda: self._answer_by_key(slice(1), False),
+            correct_first=lambda: self._with_next_offer(self._correct),
+            why=lambda: self._with_next_offer(self._explain),
+            copy_tags=lambda: editor.do(browsing.details, photos.selected_ids(), then=self._copy),
+            paste_tags=self._paste,
+        )
+        for n in NUMBERED_SUGGESTIONS:
+            for verb, accepted in (("accept", True), ("reject", False)):
+                commands.bind(**{f"{verb}_{n}": functools.partial(self._answer_by_key, slice(n - 1, n), accepted)})
+
+    def _start_typing(self) -> None:
+        self._commands["show_inspector"].setChecked(True)
+        self._field.setFocus()
+
+    def _correct(self, offer: Offer | None) -> None:
+        self._corrected = offer
+        self._field.setPlaceholderText(tr("Not “{word}” but…").format(word=offer.name) if offer else tr("Add a tag…"))
+        if offer:
+            self._start_typing()
+
+    def _give_up(self) -> None:
+        self._field.clear()
+        self._correct(None)
+        self._inspector.finished.emit()
+
+    def _add_typed(self) -> None:
+        text, corrected = self._field.text(), self._corrected
+        if text.strip():
+            self._add(corrected.photo_ids if corrected else self._photos.selected_ids(), text, corrected)
+        if corrected or not text.strip():
+            self._give_up()
+        self._field.clear()
+
+    def _add(self, ids: Ints | list[int], text: str, corrected: Offer | None = None) -> None:
+        def add(job: Job) -> None:
+            if texts := typed_tags.split(self._library, text):
+                tagging.add(self._library, ids, texts, job, instead_of=corrected.tag_id if corrected else None)
+
+        self._editor.run(add)
+
+    def _remove(self, tag: TagShare) -> None:
+        self._editor.do_long(tagging.remove, self._inspector.ids, [tag.tag_id])
+
+    def _answer(self, offers: list[Offer], accepted: bool) -> None:
+        answers = {offer.tag_id: offer.photo_ids for offer in offers}
+        self._editor.answer(answers if accepted else {}, {} if accepted else answers)
+
+    def _answer_by_key(self, which: slice, accepted: bool) -> None:
+        """A slice with a start counts all rows, as the numbers do. One without counts those still waiting."""
+        if self._inspector.is_current:
+            rows = self._suggestions.waiting() if which.start is None else self._suggestions.rows
+            self._suggestions.answer(rows[which], accepted)
+            return
+        ids = self._photos.selected_ids()  # The key has outrun the panel, and must not act on the photo before.
+
+        def answer(job: Job) -> None:
+            answers = {offer.tag_id: offer.photo_ids for offer in browsing.details(self._library, ids).offers[which]}
+            if answers:
+                tagging.answer(
+                    self._library, job, accept=answers if accepted else {}, reject={} if accepted else answers
+                )
+
+        self._editor.run(answer)
+
+    def _with_next_offer(self, then: Callable[[Offer], object]) -> None:
+        """Under review by tag, that is the word being reviewed."""
+        place = self._navigator.question.place
+        if place.kind is Kind.WORD:
+            then(Offer(place.id, place.title, place.title, 0, "", self._photos.selected_ids().tolist()))
+        elif self._inspector.is_current and (waiting := self._suggestions.waiting()):
+            then(waiting[0].offer)
+
+    def _explain(self, offer: Offer) -> None:
+        self._lane.run(
+            lambda _: explaining.why(self._library, offer.photo_ids[0], offer.tag_id),
+            lambda reason: WhyDialog(self._inspector, offer.name, reason, self._library, self._pictures).open(),
+        )
+
+    def _copy(self, details: Details) -> None:
+        if details.tags:
+            QGuiApplication.clipboard().setText("\n".join(tag.path for tag in details.tags))
+        self._editor.notices.tell(trn("Copied {n} tag", "Copied {n} tags", len(details.tags)))
+
+    def _paste(self) -> None:
+        mime = QGuiApplication.clipboard().mimeData()
+        if mime and mime.hasText() and not mime.hasUrls():
+            self._add(self._photos.selected_ids(), mime.text())
+        else:
+            self._editor.notices.tell(tr("There are no tags to paste."))
+
+    def _offer_menu(self, offer: Offer, where: QPoint) -> None:
+        menu = QMenu(self._inspector)
+        add_choice(menu, tr("Correct to Another Word…"), lambda: self._correct(offer))
+        add_choice(menu, tr("Why?"), lambda: self._explain(offer))
+        menu.addSeparator()
+        review = Place(Kind.WORD, offer.name, offer.tag_id)
+        add_choice(menu, tr("Review All for This Word"), lambda: self._navigator.go(review))
+        mute = functools.partial(self._editor.do, organising.set_muted, [offer.tag_id], True)
+        add_choice(menu, tr("Never Suggest This Word"), mute)
+        pop_up(menu, where)
+
+    def _tag_menu(self, tag: TagShare, where: QPoint) -> None:
+        menu, ids = QMenu(self._inspector), self._inspector.ids
+        if tag.count < len(ids):
+            spread = functools.partial(self._editor.do_long, tagging.add, ids, [tag.path])
+            add_choice(menu, tr("Add to All Selected Photos"), spread)
+        for title, kind in ((tr("Show Photos with This Tag"), Kind.TAG), (tr("Find More Photos for It"), Kind.WORD)):
+            add_choice(menu, title, functools.partial(self._navigator.go, Place(kind, tag.name, tag.tag_id)))
+        menu.addSeparator()
+        add_choice(menu, tr("Remove"), lambda: self._remove(tag))
+        reject = functools.partial(self._editor.do_long, tagging.reject, ids, [tag.tag_id])
+        add_choice(menu, tr("Remove as Wrong, and Learn from It"), reject)
+        pop_up(menu, where)

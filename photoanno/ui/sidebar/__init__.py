@@ -1,0 +1,1 @@
+"""The tree of places: review, folders, albums, searches and tags."""

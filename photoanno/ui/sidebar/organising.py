@@ -1,0 +1,179 @@
+"""What can be done to the sidebar's tags, albums and folders. Each change is one undo step."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from photoanno.arrays import Ints
+from photoanno.errors import UserError
+from photoanno.jobs import Job
+from photoanno.library import albums, folders, organising, tagging, typed_tags
+from photoanno.ui import actions, desktop
+from photoanno.ui.actions import Area, When
+from photoanno.ui.base.text import photo_count, tr, trn
+from photoanno.ui.browser.navigator import Navigator
+from photoanno.ui.browser.places import Kind, Place
+from photoanno.ui.commands import Commands
+from photoanno.ui.dialogs.prompts import TextPrompt
+from photoanno.ui.inspector.tag_field import TagField
+from photoanno.ui.sidebar import nodes
+from photoanno.ui.sidebar.nodes import Node
+from photoanno.ui.sidebar.sidebar import Sidebar
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.upkeep import Upkeep
+
+_MENUS = {
+    Kind.TAG: actions.TAG_MENU,
+    Kind.WORD: actions.WORD_MENU,
+    Kind.FOLDER: actions.FOLDER_MENU,
+    Kind.ALBUM: actions.ALBUM_MENU,
+    Kind.SEARCH: actions.ALBUM_MENU,
+}
+
+
+class Organising(QObject):
+    def __init__(
+        self, sidebar: Sidebar, editor: Editor, upkeep: Upkeep, navigator: Navigator, commands: Commands
+    ) -> None:
+        super().__init__(sidebar)
+        self._sidebar, self._tree, self._editor, self._library = sidebar, sidebar.tree, editor, editor.library
+        self._upkeep, self._commands = upkeep, commands
+        commands.place(Area.SIDEBAR, self._tree)
+        commands.bind(
+            new_tag=self._new_tag,
+            rename=self._rename,
+            delete=self._delete,
+            move_tag=self._move,
+            merge_tag=self._merge,
+            aliases=self._edit_aliases,
+            review_tag=lambda: navigator.go(Place(Kind.WORD, self._first.place.title, self._first.place.id)),
+            mute=lambda: editor.do(organising.set_muted, self._ids(), not self._first.muted),
+            private=lambda: editor.do(organising.set_private, self._ids(), not self._first.private),
+            reveal_folder=lambda: desktop.open_with_default(self._folder),
+            locate_folder=self._locate,
+            remove_folder=self._remove_folder,
+        )
+        self._tree.itemSelectionChanged.connect(self._follow_selection)
+        sidebar.reloaded.connect(self._follow_selection)
+        self._tree.add_wanted.connect(lambda action_id: commands[action_id].trigger())
+        self._tree.menu_wanted.connect(self._show_menu)
+        self._tree.tags_dropped.connect(lambda node, tag_ids: editor.do(organising.move, tag_ids, node.place.id))
+        self._tree.photos_dropped.connect(self._take_photos)
+        self._tree.files_dropped.connect(upkeep.add)
+
+    @property
+    def _first(self) -> Node:
+        return self._tree.selected_nodes()[0]
+
+    @property
+    def _folder(self) -> Path:
+        assert self._first.place.folder
+        return self._first.place.folder
+
+    def _ids(self) -> list[int]:
+        return [node.place.id for node in self._tree.selected_nodes()]
+
+    def _follow_selection(self) -> None:
+        chosen, commands = self._tree.selected_nodes(), self._commands
+        kinds = {node.place.kind for node in chosen}
+        commands.allow(When.TAG_CHOSEN, kinds == {Kind.TAG})
+        commands.allow(When.WORD_CHOSEN, kinds and kinds <= {Kind.TAG, Kind.WORD})
+        commands.allow(When.NAMED_CHOSEN, kinds == {Kind.TAG} or (len(chosen) == 1 and chosen[0].album))
+        commands.allow(When.FOLDER_CHOSEN, len(chosen) == 1 and kinds == {Kind.FOLDER})
+        commands["mute"].setChecked(bool(chosen) and chosen[0].muted)
+        commands["private"].setChecked(bool(chosen) and chosen[0].private)
+
+    def _show_menu(self, node: Node, where: QPoint) -> None:
+        if (menu := _MENUS.get(node.place.kind)) and (node.place.kind is not Kind.WORD or node.place.id):
+            self._commands.pop_up(menu, where)
+
+    def _prompt(self, heading: str, hint: str, verb: str, then: Callable[[str], object], text: str = "") -> TextPrompt:
+        return TextPrompt(self._sidebar, heading, hint, verb, then, QLineEdit(text))
+
+    def _new_tag(self) -> None:
+        def create(text: str) -> None:
+            self._editor.run(lambda _: organising.create(self._library, *typed_tags.split(self._library, text) or [""]))
+
+        inside = f"{self._first.path}|" if self._commands["move_tag"].isEnabled() else ""
+        hint = tr("A bar makes levels, as in People|Anna. A pasted list makes several tags.")
+        prompt = self._prompt(tr("New Tag"), hint, tr("Create"), create, inside)
+        prompt.ask()
+        prompt.field.deselect()
+
+    def _rename(self) -> None:
+        node = self._first
+        if album := node.album:
+            rename = functools.partial(self._editor.do, albums.rename, album)
+            taken = [other.place.title for other in self._sidebar.every(nodes.album_nodes) if other.album != album]
+            self._prompt(tr("Rename"), "", tr("Rename"), rename, node.place.title).ask(taken=taken)
+        else:
+            rename = functools.partial(self._editor.do, organising.rename, node.place.id)
+            hint = tr("Giving it the name of a tag beside it merges the two.")
+            self._prompt(tr("Rename Tag"), hint, tr("Rename"), rename, node.place.title).ask()
+
+    def _delete(self) -> None:
+        node, ids = self._first, self._ids()
+        said = trn("Deleted “{name}”.", "Deleted {n} tags.", len(ids), name=node.place.title)
+        edit, subject = (albums.delete, node.album) if node.album else (organising.delete, ids)
+        self._tree.clearSelection()
+        self._editor.do(edit, subject, then=lambda _: self._editor.notices.tell(f"{said} {tr('Undo brings it back.')}"))
+
+    def _move(self) -> None:
+        hint = tr("The tag that is to hold it. Leave this empty to move it to the top.")
+        self._choose_target(tr("Move Into"), hint, tr("Move"), organising.move).ask(may_be_blank=True)
+
+    def _merge(self) -> None:
+        hint = tr("That tag takes over the photos, and the old name becomes its alias.")
+        self._choose_target(tr("Merge Into"), hint, tr("Merge"), organising.merge).ask()
+
+    def _choose_target(self, heading: str, hint: str, verb: str, edit: Callable[..., None]) -> TextPrompt:
+        ids, field = self._ids(), TagField(self._library, own_only=True)
+
+        def work(text: str, job: Job) -> None:
+            found = tagging.known_tags(self._library, text) if text.strip() else [0]
+            tree = self._library.tag_tree()
+            targets = [tag_id for tag_id in found if not tag_id or tree[tag_id].listed]
+            if len(targets) != 1:
+                raise UserError(tr("“{text}” is not one tag of yours. Pick it from the list.").format(text=text))
+            edit(self._library, ids, targets[0])
+
+        prompt = TextPrompt(
+            self._sidebar, heading, hint, verb, lambda text: self._editor.run(functools.partial(work, text)), field
+        )
+        field.submitted.connect(prompt.confirm)
+        field.escaped.connect(prompt.reject)
+        return prompt
+
+    def _edit_aliases(self) -> None:
+        node = self._first
+
+        def save(text: str) -> None:
+            self._editor.do(organising.set_aliases, node.place.id, text.split(","))
+
+        heading = tr("Aliases of “{name}”").format(name=node.place.title)
+        hint = tr("Other names that find this tag, with commas between them.")
+        self._prompt(heading, hint, tr("Save"), save, ", ".join(node.aliases)).ask(may_be_blank=True)
+
+    def _locate(self) -> None:
+        old, title = self._folder, tr("Where Is “{name}” Now?").format(name=self._first.place.title)
+        if chosen := QFileDialog.getExistingDirectory(self._sidebar, title):
+            self._upkeep.locate(old, Path(chosen))
+
+    def _remove_folder(self) -> None:
+        said = tr("Removed from the library. The files are untouched, and Undo brings it back.")
+        self._editor.do(folders.remove, self._folder, then=lambda _: self._editor.notices.tell(said))
+
+    def _take_photos(self, node: Node, photo_ids: Ints) -> None:
+        if node.is_heading:
+            self._commands["new_album"].trigger()
+            return
+        if node.album:
+            self._editor.do(albums.set_members, node.album, photo_ids, True)
+        elif node.place.kind is Kind.WORD:
+            self._editor.answer({node.place.id: photo_ids}, {})
+        else:
+            self._editor.do_long(tagging.add, photo_ids, [node.path])
+        self._editor.notices.tell(f"{node.place.title}: {photo_count(len(photo_ids))}")

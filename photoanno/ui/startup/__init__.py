@@ -1,0 +1,1 @@
+"""What comes before the window, and what guards it."""

@@ -1,0 +1,81 @@
+"""Sends unexpected exceptions to the log file, and tells the user in a plain dialog."""
+
+import logging
+import logging.handlers
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication
+
+from photoanno.errors import UserError
+from photoanno.names import readable
+from photoanno.places import data_folder
+from photoanno.ui.base.text import tr
+from photoanno.ui.dialogs.prompts import Message
+
+
+def log_path() -> Path:
+    return data_folder() / "photoanno.log"
+
+
+class CrashGuard(QObject):
+    user_error = Signal(UserError)
+    """One that nothing caught, such as a failed read. It needs a message, not a traceback."""
+    _crashed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+        self._dialog: Message | None = None
+        self._crashed.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        hooks = sys.excepthook, threading.excepthook
+        sys.excepthook = lambda _kind, error, _trace: self._handle(error)
+        threading.excepthook = lambda arguments: self._handle(arguments.exc_value)
+        try:
+            with ExitStack() as stack:
+                with suppress(OSError):  # A folder that cannot be written is reported when the catalog is opened.
+                    stack.enter_context(_logging_to_file())
+                yield
+        finally:
+            sys.excepthook, threading.excepthook = hooks
+
+    def _handle(self, error: BaseException | None) -> None:
+        if isinstance(error, UserError):
+            self.user_error.emit(error)
+        elif error:
+            logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+            self._crashed.emit("".join(traceback.format_exception(error)))
+
+    def _show(self, details: str) -> None:
+        """Each fault once, and one at a time: a fault in painting would otherwise open dialogs without end."""
+        if details not in self._shown and not self._dialog:
+            self._shown.add(details)
+            text = tr("Your photos and tags are safe, and you can carry on. The details are also in {log}.")
+            text = text.format(log=readable(log_path()))
+            self._dialog = Message(QApplication.activeWindow(), tr("Something went wrong"), text, details)
+            self._dialog.add_default(tr("Close"))
+            self._dialog.finished.connect(lambda: setattr(self, "_dialog", None))
+            self._dialog.open()
+
+
+@contextmanager
+def _logging_to_file() -> Iterator[None]:
+    log_path().parent.mkdir(parents=True, exist_ok=True)
+    handler = logging.handlers.RotatingFileHandler(
+        log_path(), maxBytes=1_000_000, backupCount=2, encoding="utf-8", errors="backslashreplace"
+    )
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.getLogger().addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger().removeHandler(handler)
+        handler.close()

@@ -1,0 +1,94 @@
+"""One run of the app, from making the application to closing the library."""
+
+import gc
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from photoanno.errors import DamagedError
+from photoanno.library.library import Library
+from photoanno.places import resource
+from photoanno.ui.base import theme
+from photoanno.ui.startup import opening
+from photoanno.ui.startup.crashes import CrashGuard
+from photoanno.ui.startup.handover import DockDrops, Doorbell
+from photoanno.ui.window import Window
+
+_SWITCH_SECONDS = 0.0005
+_SIGNAL_POLL_MILLISECONDS = 250
+
+
+def run(catalog: Path, model: str | None, paths: list[Path]) -> int:
+    app = application()
+    dock, guard = DockDrops(app), CrashGuard()
+    if sys.platform == "darwin":  # A filter in Python sees every event of every widget, so only where it is needed.
+        app.installEventFilter(dock)
+    with guard.installed():
+        while isinstance(opened := opening.open_library(catalog, model, paths), Library):
+            with opened, closing(Doorbell(catalog)) as doorbell:
+                wants_restore = _show(opened, [*paths, *dock.take()], doorbell, dock, guard)
+            if not wants_restore:
+                return 0
+            if not opening.restore(catalog):
+                return 1
+        return opened
+
+
+def application() -> QApplication:
+    app = QApplication.instance() or QApplication(["photoanno"])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("photoanno")
+    app.setDesktopFileName("photoanno")
+    app.setWindowIcon(QIcon(str(resource("icon.svg"))))
+    app.setQuitOnLastWindowClosed(False)
+    theme.apply("system")
+    # Qt lets go of the interpreter's lock in many calls, and the GUI thread waits this long each time to get it back.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # A full collection would walk every module's objects, and hold up a frame.
+    return app
+
+
+def _show(library: Library, paths: list[Path], doorbell: Doorbell, dock: DockDrops, guard: CrashGuard) -> bool:
+    """Runs the window until it closes. Returns whether it was closed to restore a backup."""
+    window, loop = Window(library), QEventLoop()
+    wants_restore = asked = False
+
+    def receive(more: list[Path]) -> None:
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+        window.raise_()
+        window.activateWindow()
+        if more:
+            window.upkeep.add(more)
+
+    def offer_restore(error: DamagedError) -> None:
+        nonlocal wants_restore, asked
+        if not asked:
+            asked = True
+            if wants_restore := opening.wants_restore(window, library.catalog.path, error):
+                window.close()
+
+    doorbell.rang.connect(receive)
+    dock.dropped.connect(lambda: receive(dock.take()))
+    guard.user_error.connect(window.notices.report)
+    window.notices.damaged.connect(offer_restore)
+    window.closed.connect(loop.quit)
+    # Python handles a signal only when it next runs, which in an idle window this timer sees to.
+    pulse = QTimer(window)
+    pulse.timeout.connect(lambda: None)
+    pulse.start(_SIGNAL_POLL_MILLISECONDS)
+    stops = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(number, lambda *_: QTimer.singleShot(0, window.close)) for number in stops]
+    window.show()
+    receive(paths)
+    loop.exec()
+    window.close()
+    for number, handler in zip(stops, handlers, strict=True):
+        signal.signal(number, handler)
+    dock.dropped.disconnect()
+    window.deleteLater()
+    return wants_restore

@@ -1,0 +1,125 @@
+"""Shows one picture, fitted or zoomed, and pans it."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from photoanno.ui.base import theme
+
+_MOST_ZOOM = 8.0
+_MOST_ENLARGED_TO_FIT = 4.0
+_WHEEL_STEP = 1.25
+_MIDDLE = QPointF(0.5, 0.5)
+
+
+class Canvas(QWidget):
+    """The zoom and the place looked at stay from photo to photo, so that their sharpness can be compared."""
+
+    zoom_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.image: QImage | None = None
+        self.zoom: float | None = None
+        """Screen pixels for each of the photo's. None fits it to the view."""
+        self._full_size = QSize(1, 1)
+        self._centre = _MIDDLE
+        """The point of the photo in the middle of the view, from 0 to 1 each way."""
+        self._grabbed_at: QPointF | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(120, 90)
+
+    def show_image(self, image: QImage | None, full_size: QSize) -> None:
+        self.image, self._full_size = image, full_size.expandedTo(QSize(1, 1))
+        self.update()
+
+    def pixel_size(self) -> QSize:
+        return (QSizeF(self.size()) * self.devicePixelRatioF()).toSize()
+
+    def fitting_zoom(self) -> float:
+        room, full = self.pixel_size(), self._full_size
+        most = _MOST_ENLARGED_TO_FIT * self.devicePixelRatioF()
+        return min(room.width() / full.width(), room.height() / full.height(), most)
+
+    def toggle_actual_size(self) -> None:
+        self.set_zoom(1.0 if self.zoom is None else None)
+
+    def zoom_by(self, factor: float) -> None:
+        zoom = (self.zoom or self.fitting_zoom()) * factor
+        self.set_zoom(None if factor < 1 and zoom <= self.fitting_zoom() * 1.01 else min(zoom, _MOST_ZOOM))
+
+    def set_zoom(self, zoom: float | None) -> None:
+        """What is under the pointer stays there."""
+        middle = QRectF(self.rect()).center()
+        pivot = QPointF(self.mapFromGlobal(self.cursor().pos())) if self.underMouse() else middle
+        before = self.frame()
+        self.zoom = zoom
+        after = self._shown_size()
+        self._look_at(
+            (pivot.x() - before.left()) / before.width() + (middle.x() - pivot.x()) / after.width(),
+            (pivot.y() - before.top()) / before.height() + (middle.y() - pivot.y()) / after.height(),
+        )
+        self.setCursor(Qt.CursorShape.ArrowCursor if zoom is None else Qt.CursorShape.OpenHandCursor)
+        self.zoom_changed.emit()
+
+    def frame(self) -> QRectF:
+        """Where the whole photo lies, which may be far beyond the view."""
+        size, ratio = self._shown_size(), self.devicePixelRatioF()
+        left = _start(self._centre.x(), size.width(), self.width())
+        top = _start(self._centre.y(), size.height(), self.height())
+        return QRectF(QPointF(round(left * ratio), round(top * ratio)) / ratio, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours().canvas))
+            if image := self.image:
+                frame = self.frame()
+                target = frame.intersected(QRectF(self.rect()))
+                x, y = image.width() / frame.width(), image.height() / frame.height()
+                corner = target.topLeft() - frame.topLeft()
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                source = QRectF(corner.x() * x, corner.y() * y, target.width() * x, target.height() * y)
+                painter.drawImage(target, image, source)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom_by(1 + event.value())
+            return True
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.modifiers():  # Two fingers on a touchpad.
+            self._pan(QPointF(event.pixelDelta()))
+        elif turns := event.angleDelta().y() / 120:
+            self.zoom_by(_WHEEL_STEP**turns)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed_at = event.position()
+        event.setAccepted(event.button() == Qt.MouseButton.LeftButton)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed_at is not None:
+            self._pan(event.position() - self._grabbed_at)
+            self._grabbed_at = event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.toggle_actual_size()
+
+    def _shown_size(self) -> QSizeF:
+        zoomed = QSizeF(self._full_size) * (self.zoom or self.fitting_zoom())
+        return QSizeF(zoomed.toSize().expandedTo(QSize(1, 1))) / self.devicePixelRatioF()
+
+    def _pan(self, by: QPointF) -> None:
+        frame = self.frame().translated(by)
+        self._look_at(
+            (self.width() / 2 - frame.left()) / frame.width(), (self.height() / 2 - frame.top()) / frame.height()
+        )
+
+    def _look_at(self, x: float, y: float) -> None:
+        self._centre = _MIDDLE if self.zoom is None else QPointF(x, y)
+        self.update()
+
+
+def _start(centre: float, length: float, room: float) -> float:
+    """Centred where it fits, and else never so far over that a gap opens."""
+    return (room - length) / 2 if length <= room else min(0, max(room - length, room / 2 - centre * length))

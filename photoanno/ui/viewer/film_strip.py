@@ -1,0 +1,68 @@
+"""The current photo among its neighbours."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from photoanno.library.library import Library
+from photoanno.library.pictures import Pictures
+from photoanno.ui.base import theme
+from photoanno.ui.base.text import tr
+from photoanno.ui.grid.cells import PADDING, CellPainter, Dressing, Marks
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.grid.tiles import Tiles
+
+_SIDE = 84
+_MARGIN = 4
+
+
+class FilmStrip(QWidget):
+    def __init__(self, photos: PhotoList, library: Library, pictures: Pictures) -> None:
+        super().__init__()
+        self.tiles = Tiles(self, library, pictures)
+        self.dressing = Dressing()
+        self._photos = photos
+        self._scrolled = 0
+        """In pixels, from where the current photo is in the middle."""
+        self.setFixedHeight(_SIDE + 2 * _MARGIN)
+        self.setAccessibleName(tr("Film strip"))
+        self.tiles.arrived.connect(self.update)
+        photos.changed.connect(self.update)
+        photos.selection_changed.connect(self._recentre)
+
+    def cell(self, position: int) -> QRect:
+        left = (self.width() - _SIDE) // 2 + (position - self._photos.current) * _SIDE - self._scrolled
+        return QRect(left, _MARGIN, _SIDE, _SIDE)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        photos = self._photos
+        shown = range(max(0, self._position_at(0)), min(len(photos), self._position_at(self.width()) + 1))
+        ids = photos.ids[shown.start : shown.stop].tolist()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours().panel))
+            cells = CellPainter(painter)
+            for position, photo_id in zip(shown, ids, strict=True):
+                tile = self.tiles.get(photo_id)
+                marks = Marks(verdict=self.dressing.marks(position, tile.card).verdict if tile else None)
+                cells.paint(self.cell(position), tile, marks, selected=bool(photos.selected[position]))
+        self.tiles.want(ids, [], round((_SIDE - 2 * PADDING) * self.devicePixelRatioF()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        position = self._position_at(round(event.position().x()))
+        if event.button() == Qt.MouseButton.LeftButton and 0 <= position < len(self._photos):
+            scrolled = self._scrolled - (position - self._photos.current) * _SIDE
+            self._photos.pick(position)
+            self._scrolled = scrolled  # The clicked photo stays under the pointer.
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        current = self._photos.current
+        scrolled = self._scrolled - event.angleDelta().x() - event.angleDelta().y()
+        self._scrolled = max(-current * _SIDE, min(scrolled, (len(self._photos) - 1 - current) * _SIDE))
+        self.update()
+
+    def _position_at(self, x: int) -> int:
+        return self._photos.current + (x - self.cell(self._photos.current).left()) // _SIDE
+
+    def _recentre(self) -> None:
+        self._scrolled = 0
+        self.update()

@@ -1,0 +1,130 @@
+"""The current photo, large: at once from its preview, and then sharp."""
+
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHideEvent, QImage, QKeyEvent, QResizeEvent, QShowEvent
+
+from photoanno.catalog.photos import Photo
+from photoanno.library.library import Library
+from photoanno.library.pictures import Pictures
+from photoanno.library.reading import PREVIEW_SIDE
+from photoanno.names import readable
+from photoanno.ui.base.lanes import single_shot
+from photoanno.ui.base.text import tr
+from photoanno.ui.base.widgets import FlatButton, Line, Surface, column, row
+from photoanno.ui.commands import Commands
+from photoanno.ui.grid import summary
+from photoanno.ui.grid.cells import Dressing
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.grid.tiles import Tiles
+from photoanno.ui.viewer.canvas import Canvas
+from photoanno.ui.viewer.film_strip import FilmStrip
+from photoanno.ui.viewer.frames import Frames
+from photoanno.ui.work.notices import announce
+
+_NEIGHBOURS = (1, -1, 2)
+_RESIZE_PAUSE_MILLISECONDS = 120
+
+
+class Viewer(Surface):
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, photos: PhotoList, library: Library, pictures: Pictures, commands: Commands) -> None:
+        super().__init__("canvas")
+        self.canvas = Canvas()
+        self.film_strip = FilmStrip(photos, library, pictures)
+        self.frames = Frames(self, pictures)
+        self.name = Line(bold=True)
+        self.state = Line(muted=True)
+        self._photos = photos
+        self._previews = Tiles(self, library, pictures)
+        self._room = QSize()
+        self._shown_id: int | None = None
+        self._zoom_button = FlatButton("", tr("Zoom to 100% (Z)"), self.canvas.toggle_actual_size)
+        self._resized = single_shot(self, _RESIZE_PAUSE_MILLISECONDS, self._measure)
+        bar = row(
+            FlatButton.of(commands["grid"], "squares-four"),
+            self.name,
+            4,
+            self.state,
+            None,
+            self._zoom_button,
+            FlatButton.of(commands["previous"], "arrow-left"),
+            FlatButton.of(commands["next"], "arrow-right"),
+            FlatButton.of(commands["full_screen"], "arrows-out-simple"),
+            margins=(8, 4, 8, 4),
+            spacing=4,
+        )
+        self.setLayout(column(bar, self.canvas, self.film_strip, spacing=0))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(tr("Viewer"))
+        for signal in (photos.changed, photos.selection_changed, self._previews.arrived, self.frames.arrived):
+            signal.connect(self._update)
+        self.canvas.zoom_changed.connect(self._update)
+
+    def dress(self, dressing: Dressing) -> None:
+        self.film_strip.dressing = dressing
+        self.film_strip.update()
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self._previews.refresh()
+            self.film_strip.tiles.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self._measure()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.canvas.set_zoom(None)
+            self.canvas.show_image(None, QSize())
+            self.frames.want([])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, everything = Qt.Key, len(self._photos)
+        steps = {key.Key_Left: -1, key.Key_Up: -1, key.Key_PageUp: -1, key.Key_Home: -everything}
+        steps |= {key.Key_Right: 1, key.Key_Down: 1, key.Key_PageDown: 1, key.Key_End: everything}
+        if step := steps.get(key(event.key())):
+            self._photos.step(step)
+        else:
+            event.ignore()
+
+    def _measure(self) -> None:
+        self._room = self.canvas.pixel_size()
+        self._update()
+
+    def _update(self) -> None:
+        photos = self._photos
+        if not self.isVisible() or photos.current < 0:
+            return
+        near = [photos.current + step for step in (0, *_NEIGHBOURS) if 0 <= photos.current + step < len(photos)]
+        ids = photos.ids[near].tolist()
+        self._previews.want(ids, [], PREVIEW_SIDE)
+        tiles = [self._previews.get(photo_id) for photo_id in ids]
+        if not (tile := tiles[0]):
+            return
+        photo, zoomed = tile.card.photo, self.canvas.zoom is not None
+        wanted: list[tuple[Photo, QSize | None]] = [(one.card.photo, self._room) for one in tiles if one]
+        self.frames.want([wanted[0], (photo, None), *wanted[1:]] if zoomed else wanted)
+        found = (self.frames.get(photo, None) if zoomed else None) or self.frames.get(photo, self._room)
+        size = QSize(photo.width or 1, photo.height or 1)
+        if isinstance(found, QImage):
+            self.canvas.show_image(found, size)
+        elif photo.id != self._shown_id or not self.canvas.image:
+            self.canvas.show_image(tile.pixmap.toImage() if tile.pixmap else None, size)
+        if photo.id != self._shown_id:
+            announce(self, summary.summary(tile.card))
+        self._shown_id = photo.id
+        loading = tr("Loading…") if self.frames.get(photo, None if zoomed else self._room) is None else ""
+        trouble = summary.trouble(photo) or (found if isinstance(found, str) else loading)
+        place = tr("{position} of {count}").format(position=f"{photos.current + 1:,}", count=f"{len(photos):,}")
+        rating = summary.rating(photo.rating) if photo.rating else ""
+        self.name.show_text(readable(photo.path.name))
+        self.state.show_text(summary.joined([place, rating, tr(photo.label) if photo.label else "", trouble]))
+        self._zoom_button.show_text(f"{self.canvas.zoom:.0%}" if zoomed else tr("Fit"), lit=zoomed)

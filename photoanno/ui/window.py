@@ -1,0 +1,167 @@
+"""The main window. It makes the parts, introduces them to each other, and closes them. None of them knows it."""
+
+import contextlib
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow
+
+from photoanno.errors import UserError
+from photoanno.library.finding import Sort
+from photoanno.library.library import Change, Library
+from photoanno.library.pictures import Pictures
+from photoanno.ui.arrangement import Arrangement
+from photoanno.ui.base import theme
+from photoanno.ui.base.lanes import Lane
+from photoanno.ui.browser import places
+from photoanno.ui.browser.browser import Browser
+from photoanno.ui.browser.heading import Heading
+from photoanno.ui.browser.navigator import Navigator
+from photoanno.ui.browser.problems import ProblemsView
+from photoanno.ui.browser.stage import Stage
+from photoanno.ui.browser.threshold import ThresholdSlider
+from photoanno.ui.browser.toolbar import Toolbar
+from photoanno.ui.commands import Commands
+from photoanno.ui.dialogs import help
+from photoanno.ui.dialogs.preferences import Preferences
+from photoanno.ui.drops import accept_as_copy, dropped_paths
+from photoanno.ui.file_commands import FileCommands
+from photoanno.ui.grid.photo_list import PhotoList
+from photoanno.ui.grid.picking import PickingGrid
+from photoanno.ui.inspector.inspector import Inspector
+from photoanno.ui.inspector.tagging import Tagging
+from photoanno.ui.photo_commands import PhotoCommands
+from photoanno.ui.sidebar.albums import Albums
+from photoanno.ui.sidebar.organising import Organising
+from photoanno.ui.sidebar.sidebar import Sidebar
+from photoanno.ui.status_bar import StatusBar
+from photoanno.ui.viewer.viewer import Viewer
+from photoanno.ui.work.background import Background
+from photoanno.ui.work.changes import ANY_CHANGE, Changes
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.models import Models
+from photoanno.ui.work.notices import Notice, Notices
+from photoanno.ui.work.upkeep import Upkeep
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.library = library
+        self._closed = False
+        self._follow_theme()
+        self.setWindowTitle("photoanno")
+        self.setAcceptDrops(True)
+        self._make_workers()
+        self._make_panels()
+        self._introduce()
+        self.arrangement.restore(library.settings.window)
+        self.browser.start()
+
+    def _make_workers(self) -> None:
+        self.commands = commands = Commands(self)
+        self.changes = changes = Changes(self, self.library)
+        self.notices = Notices()
+        self.editor = editor = Editor(self, self.library, self.notices, changes, commands)
+        self.upkeep = Upkeep(self, editor)
+        self.models = Models(self, editor, self.upkeep)
+        self.background = Background(editor, self.upkeep, self.models, changes, commands)
+
+    def _make_panels(self) -> None:
+        library, commands, changes, editor, upkeep = self.library, self.commands, self.changes, self.editor, self.upkeep
+        pictures = Pictures(library)
+        self.photos = photos = PhotoList(self)
+        self.navigator = navigator = Navigator(self, commands, Sort(library.settings.window.get("sort", Sort.BEST)))
+        self.sidebar = Sidebar(library, changes, navigator)
+        self.toolbar = Toolbar(library, changes, navigator, commands)
+        self.grid = PickingGrid(photos, library, pictures)
+        self.browser = Browser(library, changes, navigator, self.grid)
+        heading = Heading(navigator, commands, ThresholdSlider(editor, changes))
+        viewer = Viewer(photos, library, pictures, commands)
+        problems = ProblemsView(editor, upkeep, changes)
+        self.stage = Stage(self.browser, heading, self.grid, viewer, problems, editor, commands)
+        self.inspector = Inspector(photos, pictures, editor, changes, commands)
+        self.preferences = Preferences(self, editor, self.models, ThresholdSlider(editor, changes))
+        self.files = FileCommands(self, photos, editor, upkeep, commands)
+        PhotoCommands(photos, editor, navigator, commands)
+        Tagging(self.inspector, photos, pictures, editor, navigator, commands)
+        Organising(self.sidebar, editor, upkeep, navigator, commands)
+        Albums(self.sidebar, self.browser, photos, editor, commands)
+        help.bind(commands, self)
+        followers = (self.background.learner, self.background.pusher)
+        self.status = StatusBar(
+            self.grid, (upkeep.worker, self.models.worker, self.files.exports, editor, *followers), commands
+        )
+        self.arrangement = Arrangement(
+            self, self.sidebar, self.toolbar, self.stage, self.notices, self.inspector, self.status, commands
+        )
+
+    def _introduce(self) -> None:
+        browser, stage, search_box = self.browser, self.stage, self.toolbar.search_box
+        self.commands.bind(preferences=self.preferences.present)
+        self.changes.watch(ANY_CHANGE, self.grid.tiles.refresh)
+        self.changes.watch(ANY_CHANGE, stage.viewer.refresh)
+        self.changes.watch(Change.SETTINGS, self._follow_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme, Qt.ConnectionType.QueuedConnection)
+        self.editor.stepped.connect(browser.release)
+        self.upkeep.problems_wanted.connect(lambda: self.navigator.go(places.PROBLEMS))
+        self.grid.looked.connect(lambda: setattr(self.library, "first_in_line", self.grid.in_view))
+        browser.shown.connect(lambda: self.toolbar.follow(browser.listing))
+        browser.shown.connect(lambda: self.arrangement.follow_library(empty=browser.listing.library_is_empty))
+        browser.shown.connect(self._start_the_rest, Qt.ConnectionType.SingleShotConnection)
+        browser.refused.connect(search_box.point_at)
+        browser.failed.connect(self.notices.report)
+        for finished in (self.sidebar.finished, self.inspector.finished, search_box.finished):
+            finished.connect(stage.take_focus)
+
+    def _start_the_rest(self) -> None:
+        """Once the first photos are listed, so that nothing competes with them."""
+        self.stage.take_focus()
+        self.sidebar.start()
+        self.upkeep.start()
+        if problem := self.library.model_problem:
+            self.notices.post(Notice(problem, warning=True))
+
+    def _follow_theme(self) -> None:
+        theme.apply(self.library.settings.theme)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            accept_as_copy(event)
+            self.stage.empty.expect_drop(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.stage.empty.expect_drop(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.stage.empty.expect_drop(False)
+        if dropped_paths(event.mimeData()):
+            accept_as_copy(event)
+            self.upkeep.add(dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Every edit is finished. Everything else is cancelled, and carries on at the next start."""
+        if self._closed:
+            return
+        self._closed = True
+        self.inspector.texts.save()
+        layout = self.arrangement.saved() | {"sort": self.navigator.browsing_sort}
+        self.hide()
+        self.changes.close()
+        self.upkeep.close()
+        lanes = self.findChildren(Lane)
+        for lane in lanes:
+            if lane is not self.editor.lane:
+                lane.stop()
+        for lane in lanes:
+            lane.finish()
+        self.editor.lane.drop()
+        self.background.write_last_sidecars()
+        with contextlib.suppress(UserError):  # A full disk must not keep the window open.
+            self.library.change_settings(window=layout)
+        self.closed.emit()

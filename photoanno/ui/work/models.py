@@ -1,0 +1,69 @@
+"""Installs the high-accuracy model, removes it, and switches between models."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from photoanno.models.loading import BUILTIN, SIGLIP
+from photoanno.models.siglip import install
+from photoanno.ui.base.text import tr
+from photoanno.ui.work.activity import Activity
+from photoanno.ui.work.editor import Editor
+from photoanno.ui.work.upkeep import Upkeep
+from photoanno.ui.work.worker import Worker
+
+
+class Models(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, editor: Editor, upkeep: Upkeep) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self, editor.notices, pausable=True)
+        self.installing: Activity | None = None
+        self.failure = ""
+        self._editor, self._upkeep = editor, upkeep
+
+    @property
+    def in_use(self) -> str:
+        return self._editor.library.spaces[-1].name
+
+    def install(self, source: Path | None = None) -> None:
+        """From the model hub, or from a folder; then switches to it."""
+        if self.installing:
+            return
+
+        def done(_: None) -> None:
+            self.installing = None
+            self._editor.notices.tell(tr("The high-accuracy model is installed. It now refines your photos."))
+            self.use(SIGLIP)
+
+        def failed(error: Exception) -> None:
+            self.installing, self.failure = None, str(error)
+            self.changed.emit()
+            self._editor.notices.report(error, lambda: self.install(source))
+
+        self.installing, self.failure = Activity(tr("Installing the model"), in_bytes=True, quiet_seconds=0), ""
+        self.worker.run(lambda job: install.install(job, source), done, failed, self.installing)
+        self.changed.emit()
+
+    def use(self, name: str) -> None:
+        def done(_: None) -> None:
+            self._upkeep.follow_model()
+            self.changed.emit()
+
+        def failed(error: Exception) -> None:
+            self.failure = str(error)
+            self.changed.emit()
+            self._editor.notices.report(error)
+
+        self.failure = ""
+        self._editor.run(lambda _: self._editor.library.change_settings(model=name), done, failed)
+
+    def remove(self) -> None:
+        def remove_files(_: None) -> None:  # In turn with the refining pass, which holds them open.
+            self._upkeep.ask(lambda _: install.remove(), lambda _: self.changed.emit())
+
+        library = self._editor.library
+        if SIGLIP in (self.in_use, library.settings.model):
+            self.use(BUILTIN)
+        self._editor.run(lambda _: None, remove_files)

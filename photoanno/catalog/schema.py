@@ -165,6 +165,35 @@ CREATE TABLE suggestions (
 ) WITHOUT ROWID;
 CREATE INDEX suggestions_by_tag ON suggestions (tag_id, confidence);
 
+-- What each model has learned of each tag. The decisions can always make it again.
+CREATE TABLE teachings (
+    model TEXT NOT NULL,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    stamp TEXT NOT NULL,   -- Of the tag and its decisions when it was learned.
+    due INTEGER,           -- It is learned again when the model has analysed this many photos.
+    source TEXT,
+    weights BLOB,          -- NULL where there was nothing to learn from.
+    bias REAL,
+    trust REAL,
+    UNIQUE (model, tag_id)
+);
+
+-- Suggestions from a photo's folder, file name and caption, and the photos that need them found again.
+CREATE TABLE hints (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    confidence REAL NOT NULL,
+    source TEXT NOT NULL,
+    PRIMARY KEY (photo_id, tag_id)
+) WITHOUT ROWID;
+CREATE TABLE unhinted (photo_id INTEGER PRIMARY KEY);
+CREATE TRIGGER photo_to_hint AFTER INSERT ON photos BEGIN INSERT INTO unhinted VALUES (new.id); END;
+CREATE TRIGGER photo_to_hint_again AFTER UPDATE OF folder_id, name, title, caption ON photos
+WHEN (old.folder_id, old.name, old.title, old.caption) IS NOT (new.folder_id, new.name, new.title, new.caption)
+BEGIN INSERT INTO unhinted VALUES (new.id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER folder_to_hint_again AFTER UPDATE OF path ON folders
+BEGIN INSERT INTO unhinted SELECT id FROM photos WHERE folder_id = new.id ON CONFLICT DO NOTHING; END;
+
 -- An album with a query is a saved search.
 CREATE TABLE albums (id INTEGER PRIMARY KEY, name TEXT NOT NULL, query TEXT, listed INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE album_photos (

@@ -1,36 +1,108 @@
 """Rows for each photo's top suggestions. They are derived, so rewriting them never touches a decision."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+
+from photoanno.arrays import Floats, Ints
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
 
-WAITING = (
-    "confidence >= :threshold AND suggestions.tag_id NOT IN (SELECT id FROM tags WHERE muted) AND NOT EXISTS "
-    "(SELECT 1 FROM decisions WHERE photo_id = suggestions.photo_id AND tag_id = suggestions.tag_id AND state)"
-)
-"""The condition under which a row of `suggestions` is shown."""
+# Each tag paired with every tag above it, as one number.
+_NARROWER_AND_BROADER = """(WITH RECURSIVE above(tag, broader) AS (
+    SELECT id, parent_id FROM tags WHERE parent_id
+    UNION SELECT tag, parent_id FROM above JOIN tags ON id = broader WHERE parent_id
+) SELECT tag << 32 | broader FROM above)"""
+
+_MUTED_OR_DELETED = "(SELECT id FROM tags WHERE muted OR NOT listed AND id NOT IN (SELECT tag_id FROM words))"
+
+WAITING = f"""confidence >= :threshold AND suggestions.tag_id NOT IN {_MUTED_OR_DELETED} AND NOT EXISTS (
+    SELECT 1 FROM decisions said WHERE said.photo_id = suggestions.photo_id AND said.state AND (
+        said.tag_id = suggestions.tag_id
+        OR said.state > 0 AND (said.tag_id << 32 | suggestions.tag_id) IN {_NARROWER_AND_BROADER}
+        OR said.state = -1 AND (suggestions.tag_id << 32 | said.tag_id) IN {_NARROWER_AND_BROADER}))"""
+"""The condition under which a row of `suggestions` is shown. A tagged beagle is a dog; what is no dog is no beagle."""
+
+_LISTED = """suggestions.photo_id NOT IN (
+    SELECT id FROM photos INDEXED BY photos_removed WHERE removed
+    UNION ALL SELECT id FROM photos WHERE :stacked AND stacked_under IS NOT NULL)"""
+_AMONG = "IN (SELECT value FROM json_each(:ids))"
+
+
+class Source(StrEnum):
+    MODEL = "model"
+    LEARNED = "learned"
+    """From the user's decisions on this tag."""
+    NAME = "name"
+    """From the name alone of a tag that has no photo yet."""
+    FOLDER = "folder"
+    FILE_NAME = "file name"
+    CAPTION = "caption"
+
+    @property
+    def is_hint(self) -> bool:
+        return self in (Source.FOLDER, Source.FILE_NAME, Source.CAPTION)
 
 
 class Suggestion(NamedTuple):
     photo_id: int
     tag_id: int
     confidence: float
-    source: str
+    source: Source
 
 
-def replace(catalog: Catalog, photo_ids: Ids, rows: Iterable[Suggestion]) -> None:
+Row = tuple[int, int, float, str]
+
+
+def replace_for_photos(catalog: Catalog, photo_ids: Ids, rows: Iterable[Row]) -> None:
+    _replace(catalog, f"photo_id {_AMONG}", {"ids": id_list(photo_ids)}, rows)
+
+
+def replace_for_tags(catalog: Catalog, tag_ids: Ids, photo_ids: range, rows: Iterable[Row]) -> None:
+    values = {"ids": id_list(tag_ids), "first": photo_ids.start, "beyond": photo_ids.stop}
+    _replace(catalog, f"photo_id >= :first AND photo_id < :beyond AND +tag_id {_AMONG}", values, rows)
+
+
+def _replace(catalog: Catalog, where: str, values: Mapping[str, object], rows: Iterable[Row]) -> None:
+    """Hints are laid over the models' rows."""
     with catalog.write():
-        catalog.run("DELETE FROM suggestions WHERE photo_id IN (SELECT value FROM json_each(?))", [id_list(photo_ids)])
+        catalog.run(f"DELETE FROM suggestions WHERE {where}", values)
         catalog.run_many("INSERT INTO suggestions VALUES (?, ?, ?, ?)", rows)
+        catalog.run(
+            f"INSERT INTO suggestions SELECT * FROM hints WHERE {where} "
+            "ON CONFLICT DO UPDATE SET confidence = max(confidence, excluded.confidence), source = excluded.source",
+            values,
+        )
 
 
 def waiting(catalog: Catalog, photo_ids: Ids, threshold: float) -> list[Suggestion]:
     """Best first."""
     rows = catalog.rows(
-        f"SELECT * FROM suggestions WHERE photo_id IN (SELECT value FROM json_each(:ids)) AND {WAITING} "
-        "ORDER BY confidence DESC",
+        f"SELECT * FROM suggestions WHERE photo_id {_AMONG} AND {WAITING} ORDER BY confidence DESC",
         {"ids": id_list(photo_ids), "threshold": threshold},
     )
-    return [Suggestion(*row) for row in rows]
+    return [Suggestion(photo_id, tag_id, confidence, Source(source)) for photo_id, tag_id, confidence, source in rows]
+
+
+def source_of(catalog: Catalog, photo_id: int, tag_id: int) -> Source | None:
+    source = catalog.value("SELECT source FROM suggestions WHERE photo_id = ? AND tag_id = ?", [photo_id, tag_id])
+    return Source(source) if source else None
+
+
+def counts(catalog: Catalog, threshold: float, *, stacked: bool) -> dict[int, int]:
+    """How many photos wait under each tag."""
+    sql = f"SELECT tag_id, count(*) FROM suggestions WHERE {WAITING} AND {_LISTED} GROUP BY tag_id"
+    return dict(catalog.rows(sql, {"threshold": threshold, "stacked": stacked}))
+
+
+def queue(catalog: Catalog, tag_id: int, threshold: float, *, stacked: bool) -> tuple[Ints, Floats]:
+    """The photos that wait under a tag and their confidences, surest first."""
+    packed = catalog.ids(
+        "SELECT CAST(confidence * 0xFFFFFF AS INTEGER) << 32 | photo_id FROM suggestions "
+        f"WHERE tag_id = :tag AND {WAITING} AND {_LISTED}",
+        {"tag": tag_id, "threshold": threshold, "stacked": stacked},
+    )
+    packed = np.sort(packed)[::-1]
+    return packed & 0xFFFFFFFF, ((packed >> 32) / 0xFFFFFF).astype(np.float32)

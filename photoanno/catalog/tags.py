@@ -45,7 +45,7 @@ def bind_words(catalog: Catalog, paths: Iterable[TagPath]) -> None:
 
 def _list(catalog: Catalog, parent_id: int, path: TagPath, edit: Edit | None) -> int:
     place = [parent_id, path[-1], fold(path[-1])]
-    if tag_id := _unlisted(catalog, parent_id, fold(path[-1]), may_move=not _holds_names(path[:-1])):
+    if tag_id := _unlisted(catalog, parent_id, fold(path[-1]), may_move=not holds_names(path[:-1])):
         catalog.run("UPDATE tags SET parent_id = ?, name = ?, key = ?, stock = 0 WHERE id = ?", [*place, tag_id])
     else:
         tag_id = catalog.insert("INSERT INTO tags (parent_id, name, key) VALUES (?, ?, ?)", place)
@@ -56,7 +56,7 @@ def _list(catalog: Catalog, parent_id: int, path: TagPath, edit: Edit | None) ->
     return tag_id
 
 
-def _holds_names(headings: Iterable[str]) -> bool:
+def holds_names(headings: Iterable[str]) -> bool:
     return not _HEADINGS_OF_NAMES.isdisjoint(map(fold, headings))
 
 
@@ -73,7 +73,7 @@ def _users_tag_for(catalog: Catalog, key: str) -> int | None:
             continue
         unbound = "SELECT id FROM tags WHERE key = ? AND listed AND id NOT IN (SELECT tag_id FROM words)"
         for (tag_id,) in catalog.rows(unbound, [spelling]):
-            if not _holds_names(name for (name,) in catalog.rows(_NAMES_ABOVE, [tag_id])):
+            if not holds_names(name for (name,) in catalog.rows(_NAMES_ABOVE, [tag_id])):
                 return int(tag_id)
     return None
 

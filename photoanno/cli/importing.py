@@ -59,10 +59,11 @@ def forget(options: Options, folder: Path) -> None:
 
 
 def _finish(library: "Library", report: "Report", job: Job) -> None:
-    from photoanno.library import analysing
+    from photoanno.library import analysing, learning
     from photoanno.library.importing import LIGHTROOM_ADVICE
 
     analysing.analyse(library, job)
+    learning.learn(library, job)
     for path, reason in report.problems:
         tell(f"{readable(path)}: {reason}")
     if report.lightroom_catalogs:

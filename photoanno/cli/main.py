@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from photoanno import __version__
-from photoanno.cli import editing, finding, importing, sharing, training
+from photoanno.cli import editing, finding, importing, sharing, teaching, training
 from photoanno.cli.common import PATH, Options, tell
 from photoanno.cli.model import model as model_group
 from photoanno.errors import DamagedError, UserError
@@ -62,6 +62,8 @@ for command in (
     editing.undo,
     editing.redo,
     editing.restore,
+    teaching.learn,
+    teaching.annotate,
     sharing.sync,
     sharing.removed,
     sharing.export,

@@ -16,7 +16,7 @@ from photoanno.library.library import Change, Library
 from photoanno.library.reading import analyse_files
 from photoanno.models.model import Analysis
 
-_MOST_REFINING_WORKERS = 4  # Each holds its own copy of the deep model.
+MOST_REFINING_WORKERS = 4  # Each holds its own copy of the deep model.
 _LOOK_AHEAD = 8
 
 
@@ -27,7 +27,7 @@ def analyse(library: Library, job: Job) -> None:
         if not len(wanting):
             continue
         job.begin("Refining" if position else "Analysing", len(wanting))
-        workers = min(library.cores, _MOST_REFINING_WORKERS) if position else library.cores
+        workers = min(library.cores, MOST_REFINING_WORKERS) if position else library.cores
         work = functools.partial(analyse_files, space.name)
         for batch in in_batches(work, _in_turn(library, wanting), job, workers):
             # A file that fails here has changed or gone since it was read, which is for the next scan to find.

@@ -9,6 +9,7 @@ from photoanno.catalog import decisions, photos
 from photoanno.catalog.database import Ids
 from photoanno.catalog.journal import SYNCED_FIELDS
 from photoanno.catalog.photos import Photo
+from photoanno.catalog.suggestions import Source
 from photoanno.library import suggestions
 from photoanno.library.library import Library
 from photoanno.library.selection import whole
@@ -44,7 +45,7 @@ class Offer:
     path: str
     confidence: float
     """The mean over `photo_ids`."""
-    source: str
+    source: Source
     photo_ids: list[int]
     """Those of the selected photos that it is suggested for."""
 
@@ -75,7 +76,7 @@ def details(library: Library, photo_ids: Ids) -> Details:
     counts = decisions.counts_among(catalog, whole(library, photo_ids))
     offered: defaultdict[int, list[int]] = defaultdict(list)
     sums: defaultdict[int, float] = defaultdict(float)
-    sources: dict[int, str] = {}
+    sources: dict[int, Source] = {}
     for page in _pages(photo_ids):
         for suggestion in suggestions.shown(library, page):
             offered[suggestion.tag_id].append(suggestion.photo_id)
@@ -103,9 +104,7 @@ def records(library: Library, photo_ids: Ids) -> Iterator[dict[str, Any]]:
         tags = decisions.tags_of(library.catalog, page)
         offered = defaultdict(list)
         for suggestion in suggestions.shown(library, page):
-            offered[suggestion.photo_id].append(
-                {"tag": tree.text(suggestion.tag_id), "confidence": round(suggestion.confidence, 4)}
-            )
+            offered[suggestion.photo_id].append(suggestions.record(tree, suggestion))
         for photo in photos.each(library.catalog, page):
             yield {
                 "path": str(photo.path),

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import Flag, auto
@@ -16,7 +17,7 @@ from photoanno.errors import UserError
 from photoanno.language.vocabulary import vocabulary
 from photoanno.library.settings import Settings
 from photoanno.models import loading
-from photoanno.models.scorer import Scorer
+from photoanno.models.scorer import load_scorer
 from photoanno.search.index import Index
 from photoanno.search.shelf import ShelfKeeper
 from photoanno.search.space import Space
@@ -46,6 +47,9 @@ class Library:
         self.model_problem: str | None = None
         """Why the built-in model is standing in for the chosen one."""
         self.spaces: list[Space] = []
+        self.suggesting = threading.RLock()
+        """Held from scoring photos to storing their suggestions, so that older scores never replace newer ones."""
+        self.learning = threading.Lock()
         try:
             catalog_path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -114,4 +118,4 @@ class Library:
     def _open_space(self, name: str) -> Space:
         model = loading.load(name)
         tags.bind_words(self.catalog, map(vocabulary().path_of, model.words))
-        return Space(name, model, Index(self.catalog, model.id), Scorer(model, self.tag_tree().word_tags))
+        return Space(name, model, Index(self.catalog, model.id), load_scorer(self.catalog, model, self.tag_tree()))

@@ -1,29 +1,125 @@
 """Keeps the suggestion rows current, and reads them."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
+from photoanno.arrays import Floats, Ints
 from photoanno.catalog import suggestions
 from photoanno.catalog.database import Ids
-from photoanno.catalog.suggestions import Suggestion
+from photoanno.catalog.suggestions import Row, Source, Suggestion
+from photoanno.catalog.tag_tree import TagTree
+from photoanno.language.vocabulary import vocabulary
+from photoanno.learning.calibration import sigmoid
 from photoanno.library.library import Library
+from photoanno.models.model import Analysis
+from photoanno.models.scorer import Scorer
+from photoanno.search.index import SEGMENT_ROWS
 
-_LEAST_STORED = 0.2
+LEAST_THRESHOLD = 0.2
+"""Less sure suggestions are not stored."""
+_LEAST_LOGIT = math.log(LEAST_THRESHOLD / (1 - LEAST_THRESHOLD))
+_MOST_WORDS_A_PHOTO = 6
+_NARROWER_SUFFICES = 0.75
+"""A word is left out beside a narrower one that has this share of its confidence."""
+_LOGITS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Waiting:
+    tag_id: int
+    name: str
+    path: str
+    count: int
 
 
 def refresh_photos(library: Library, photo_ids: Ids) -> None:
     """After photos have been analysed."""
-    ids = np.asarray(photo_ids, np.int64)
-    rows: dict[int, list[Suggestion]] = {}
-    for space in library.spaces:
-        tags = space.scorer.tags
-        for positions, analysis in space.index.lookup(ids):
-            confidences = 1 / (1 + np.exp(-space.scorer.logits(analysis, tags)))
-            for photo_id, row in zip(ids[positions].tolist(), confidences, strict=True):
-                likely = np.flatnonzero(row >= _LEAST_STORED)
-                rows[photo_id] = [Suggestion(photo_id, tags[i], float(row[i]), space.model.id) for i in likely]
-    suggestions.replace(library.catalog, ids, [row for found in rows.values() for row in found])
+    ids = np.unique(np.asarray(photo_ids, np.int64))
+    if not len(ids):
+        return
+    with library.suggesting:
+        found = [(space.scorer, [(ids[at], part) for at, part in space.index.lookup(ids)]) for space in library.spaces]
+        suggestions.replace_for_photos(library.catalog, ids, list(_rows(found, None)))
+
+
+def refresh_tags(library: Library, tag_ids: Sequence[int]) -> None:
+    """After tags have been learned. Each run of photos is a transaction of its own, so edits need not wait long."""
+    for first_id in sorted({segment.first_id for space in library.spaces for segment in space.index.segments()}):
+        with library.suggesting:
+            found = []
+            for space in library.spaces:
+                segments = [segment for segment in space.index.segments() if segment.first_id == first_id]
+                rows = [(np.flatnonzero(segment.present), segment.analysis) for segment in segments]
+                found.append((space.scorer, [(first_id + present, whole[present]) for present, whole in rows]))
+            span = range(first_id, first_id + SEGMENT_ROWS)
+            suggestions.replace_for_tags(library.catalog, tag_ids, span, list(_rows(found, tag_ids)))
 
 
 def shown(library: Library, photo_ids: Ids) -> list[Suggestion]:
     """What the user is offered for these photos, best first."""
-    return suggestions.waiting(library.catalog, photo_ids, library.settings.threshold)
+    waiting = suggestions.waiting(library.catalog, photo_ids, library.settings.threshold)
+    return distinct(waiting, library.tag_tree()) if waiting else []
+
+
+def distinct(best_first: Sequence[Suggestion], tree: TagTree) -> list[Suggestion]:
+    """A few for each photo, with "beagle" standing for "dog" and "animal". Answering one lets the next through."""
+    implied: dict[tuple[int, int], float] = {}
+    for narrower in reversed(best_first):
+        for broader in tree.lineage(narrower.tag_id)[:-1]:
+            implied[narrower.photo_id, broader] = narrower.confidence
+    kept = []
+    words: defaultdict[int, int] = defaultdict(int)
+    for suggestion in best_first:
+        if implied.get(suggestion[:2], 0) < _NARROWER_SUFFICES * suggestion.confidence:
+            words[suggestion.photo_id] += suggestion.source is Source.MODEL
+            if suggestion.source is not Source.MODEL or words[suggestion.photo_id] <= _MOST_WORDS_A_PHOTO:
+                kept.append(suggestion)
+    return kept
+
+
+def record(tree: TagTree, suggestion: Suggestion) -> dict[str, Any]:
+    """As the command line prints it."""
+    above = (tree[tag_id] for tag_id in reversed(tree.lineage(suggestion.tag_id)[:-1]))
+    return {
+        "tag": tree.text(suggestion.tag_id),
+        "confidence": round(suggestion.confidence, 4),
+        "source": suggestion.source.value,
+        "implies": [tag.name for tag in above if tag.listed or vocabulary().word_for(tag.name)],
+    }
+
+
+def to_review(library: Library) -> list[Waiting]:
+    """The words with the most photos first."""
+    counts = suggestions.counts(library.catalog, library.settings.threshold, stacked=library.stack_pairs)
+    tree = library.tag_tree()
+    words = [Waiting(tag_id, tree[tag_id].name, tree.text(tag_id), count) for tag_id, count in counts.items()]
+    return sorted(words, key=lambda word: (-word.count, word.name))
+
+
+def queue(library: Library, tag_id: int, threshold: float | None = None) -> tuple[Ints, Floats]:
+    """The photos that wait under a tag and their confidences, surest first."""
+    least = library.settings.threshold if threshold is None else threshold
+    return suggestions.queue(library.catalog, tag_id, least, stacked=library.stack_pairs)
+
+
+def _rows(found: list[tuple[Scorer, list[tuple[Ints, Analysis]]]], wanted: Iterable[int] | None) -> Iterator[Row]:
+    """Takes each space's scorer and photos. A later space speaks for the photos and tags that it knows."""
+    for position, (scorer, parts) in enumerate(found):
+        tags = [tag_id for tag_id in wanted or scorer.tags if scorer.knows(tag_id) and scorer.suggests(tag_id)]
+        sources = [scorer.source(tag_id).value for tag_id in tags]
+        step = _LOGITS_AT_ONCE // max(len(tags), 1)
+        for photo_ids, analysis in parts if tags else []:
+            for start in range(0, len(photo_ids), step):
+                ids, logits = photo_ids[start : start + step], scorer.logits(analysis[start : start + step], tags)
+                for later, later_parts in found[position + 1 :]:
+                    for refined, _ in later_parts:
+                        logits[np.ix_(np.isin(ids, refined), [later.knows(tag_id) for tag_id in tags])] = -np.inf
+                rows, columns = np.nonzero(logits >= _LEAST_LOGIT)
+                confidences = sigmoid(logits[rows, columns]).tolist()
+                for photo_id, column, confidence in zip(ids[rows].tolist(), columns.tolist(), confidences, strict=True):
+                    yield photo_id, tags[column], confidence, sources[column]

@@ -1,27 +1,67 @@
-"""Scores tags, rather than a model's words."""
+"""Scores tags, from a model's words and from what the user's decisions have taught."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from photoanno.arrays import Floats
+from photoanno.catalog import teachings
+from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.suggestions import Source
+from photoanno.catalog.tag_tree import TagTree
+from photoanno.learning.personal import Teaching
 from photoanno.models.model import Analysis, Model
 from photoanno.names import fold
 
 
 class Scorer:
-    def __init__(self, model: Model, word_tags: Mapping[str, int]) -> None:
+    """Never changes: learning makes a new one."""
+
+    def __init__(self, model: Model, word_tags: Mapping[str, int], stored: Sequence[teachings.Stored]) -> None:
         self.model = model
-        self._words = {word_tags[fold(word)]: index for index, word in enumerate(model.words)}
+        self._suggestible: list[bool] = model.suggestible.tolist()
+        self.taught = {
+            row.tag_id: Teaching(np.frombuffer(row.weights or b"", np.float32), row.bias, row.trust) for row in stored
+        }
+        self._sources = {row.tag_id: Source(row.source) for row in stored if row.source}
+        self.words = {word_tags[fold(word)]: index for index, word in enumerate(model.words)}
+        """The index of the model's word that each tag stands for."""
 
     @property
     def tags(self) -> list[int]:
         """The tags that it can score."""
-        return list(self._words)
+        return list(self.words | dict.fromkeys(self.taught))
 
     def knows(self, tag_id: int) -> bool:
-        return tag_id in self._words
+        return tag_id in self.words or tag_id in self.taught
+
+    def source(self, tag_id: int) -> Source:
+        return self._sources.get(tag_id, Source.MODEL)
+
+    def suggests(self, tag_id: int) -> bool:
+        """A word that the model is bad at is suggested once the user's own examples count for more than the model."""
+        teaching = self.taught.get(tag_id)
+        return (
+            tag_id not in self.words or self._suggestible[self.words[tag_id]] or bool(teaching and teaching.trust < 0.5)
+        )
 
     def logits(self, analysis: Analysis, tag_ids: Sequence[int]) -> Floats:
         """(n, len(tag_ids)): calibrated log-odds, for tags that it knows."""
-        return self.model.logits(analysis, np.array([self._words[tag_id] for tag_id in tag_ids], np.int64))
+        teachings = {column: self.taught[tag_id] for column, tag_id in enumerate(tag_ids) if tag_id in self.taught}
+        words = {column: self.words[tag_id] for column, tag_id in enumerate(tag_ids) if tag_id in self.words}
+        said = self.model.logits(analysis, np.array(list(words.values()), np.int64)) if words else None
+        if said is not None and not teachings:
+            return said
+        logits = np.zeros((len(analysis), len(tag_ids)), np.float32)
+        if teachings:
+            weights = np.column_stack([teaching.weights for teaching in teachings.values()])
+            logits[:, list(teachings)] = analysis.project(weights) + np.float32([t.bias for t in teachings.values()])
+        if said is not None:
+            logits[:, list(words)] += said * np.float32([teachings[c].trust if c in teachings else 1 for c in words])
+        return logits
+
+
+def load_scorer(catalog: Catalog, model: Model, tree: TagTree, newer: Sequence[teachings.Stored] = ()) -> Scorer:
+    """With what the catalog has learned, but for the tags that `newer` has rows for."""
+    rows = {row.tag_id: row for row in [*teachings.load(catalog, model.id), *newer]}
+    return Scorer(model, tree.word_tags, [rows[tag.id] for tag in tree.live if tag.id in rows and rows[tag.id].weights])

@@ -1,0 +1,97 @@
+"""Puts one tag's decisions before the learner, with one model's stored vectors."""
+
+import numpy as np
+
+from photoanno.catalog import analyses, teachings
+from photoanno.catalog.suggestions import Source
+from photoanno.catalog.tag_tree import TagTree
+from photoanno.catalog.tags import holds_names
+from photoanno.catalog.teachings import Decided, Stored
+from photoanno.learning.discriminants import Examples
+from photoanno.learning.personal import NAME_WORTH, WORD_WORTH, Lesson, Opinion, Teaching, teach
+from photoanno.library.library import Library
+from photoanno.models.model import Head
+from photoanno.search.sample import Sample, draw, gather, thinned
+from photoanno.search.space import Space
+
+_MOST_TAGGED, _MOST_REJECTED = 500, 300
+_FEWEST_WHILE_REFINING = 3
+_NAME_USEFUL_UP_TO = 30
+_NAME_CAUTION = 0.7
+"""In log-odds: a name that no photo has confirmed may mean something else to the user."""
+_THOROUGHNESS = 0.9
+"""The share of the photos showing a word that a keyworded library is taken to have tagged with it."""
+_GROWTH, _GROWTH_WHILE_REFINING = 1.25, 1.05
+
+
+class Teacher:
+    """Learns tags in one space, which has to hold at least one analysis."""
+
+    def __init__(self, library: Library, space: Space, tree: TagTree) -> None:
+        self._catalog, self._space, self._tree = library.catalog, space, tree
+        serial = analyses.last_serial(library.catalog, space.model.id)
+        if space.sample is None or space.sample.serial != serial:
+            space.sample = draw(space.index, serial)
+        self._sample: Sample = space.sample
+        self._keyworded = np.isin(
+            self._sample.photo_ids, teachings.keyworded_among(self._catalog, self._sample.photo_ids)
+        )
+
+    def learn(self, tag_id: int, stamp: str, every: Decided | None) -> Stored:
+        """`every` is None for a tag that has no decision of its own."""
+        analysed = self._sample.analysed
+        if every is None:
+            name = None if self._tree.children(tag_id) else self._read_name(tag_id)
+            if name is None:
+                return Stored(tag_id, stamp, None)
+            return _stored(tag_id, stamp, None, Source.NAME, Teaching(name.weights, name.bias - _NAME_CAUTION, 0))
+        decided = Decided(*(ids[np.isin(ids, analysed, kind="table")] for ids in every))
+        tagged, all_tagged = sum(map(len, decided[:3])), sum(map(len, every[:3]))
+        complete = sum(map(len, decided)) == sum(map(len, every))
+        teaching = None
+        if tagged >= min(all_tagged, _FEWEST_WHILE_REFINING) and any(map(len, decided)):
+            teaching = self._teach(tag_id, decided)
+        if teaching is None:
+            return Stored(tag_id, stamp, None if complete else len(analysed) + 1)
+        due = int(len(analysed) * (_GROWTH if complete else _GROWTH_WHILE_REFINING)) + 1
+        return _stored(tag_id, stamp, due, Source.LEARNED, teaching)
+
+    def _teach(self, tag_id: int, decided: Decided) -> Teaching | None:
+        sample, model = self._sample, self._space.model
+        tagged = np.sort(np.concatenate(decided[:3]))
+        chosen = thinned(tagged, _MOST_TAGGED), thinned(decided.rejected, _MOST_REJECTED)
+        analysis = gather(self._space.index, np.concatenate(chosen))
+        name = opinion = None
+        if (word := self._space.scorer.words.get(tag_id)) is not None:
+            said = (model.logits(part, np.array([word]))[:, 0] for part in (analysis, sample.analysis))
+            opinion = Opinion(next(said), next(said), WORD_WORTH)
+        elif len(tagged) <= _NAME_USEFUL_UP_TO and (name := self._read_name(tag_id)):
+            opinion = Opinion(name.logits(analysis), name.logits(sample.analysis), NAME_WORTH)
+        if not len(tagged) and opinion is None:
+            return None
+        has_tag = np.arange(len(analysis)) < len(chosen[0])
+        undecided = ~np.isin(sample.photo_ids, np.concatenate(decided), kind="table")
+        teaching = teach(
+            Lesson(
+                Examples(sample.background, analysis.vectors() - sample.background.mean, has_tag, undecided),
+                *(len(decided.typed), len(decided.accepted), len(decided.imported), len(decided.rejected)),
+                undecided=len(sample.analysed) - sum(map(len, decided)),
+                keyworded=self._keyworded * _THOROUGHNESS * len(decided.imported) / (len(decided.imported) + 1),
+                opinion=opinion,
+            )
+        )
+        if name is None:
+            return teaching
+        return Teaching(teaching.weights + teaching.trust * name.weights, teaching.bias + teaching.trust * name.bias, 0)
+
+    def _read_name(self, tag_id: int) -> Head | None:
+        """No model knows what Anna looks like, or 2019."""
+        tag, path = self._tree[tag_id], self._tree.path(tag_id)
+        if tag_id in self._space.scorer.words or not tag.listed or holds_names(path[:-1]):
+            return None
+        return self._space.model.read(tag.name) if any(map(str.isalpha, tag.name)) else None
+
+
+def _stored(tag_id: int, stamp: str, due: int | None, source: Source, teaching: Teaching) -> Stored:
+    weights = teaching.weights.astype(np.float32).tobytes()
+    return Stored(tag_id, stamp, due, source, weights, teaching.bias, teaching.trust)

@@ -1,0 +1,51 @@
+"""An even sample of a library's analyses, against which tags are learned."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from photoanno.arrays import Ints
+from photoanno.learning.discriminants import Background
+from photoanno.models.model import Analysis
+from photoanno.search.index import Index
+
+_MOST_PHOTOS = 8192
+
+
+@dataclass
+class Sample:
+    serial: int
+    """Of the newest analysis when it was drawn."""
+    analysed: Ints
+    """Every photo that the model has analysed, in order."""
+    photo_ids: Ints
+    analysis: Analysis
+
+    @cached_property
+    def background(self) -> Background:
+        return Background.of(self.analysis.vectors())
+
+
+def analysed_ids(index: Index) -> Ints:
+    parts = [segment.first_id + np.flatnonzero(segment.present) for segment in index.segments()]
+    return np.concatenate([np.empty(0, np.int64), *parts])
+
+
+def draw(index: Index, serial: int) -> Sample:
+    """From an index that holds at least one photo."""
+    analysed = analysed_ids(index)
+    photo_ids = thinned(analysed, _MOST_PHOTOS)
+    return Sample(serial, analysed, photo_ids, gather(index, photo_ids))
+
+
+def thinned(photo_ids: Ints, most: int) -> Ints:
+    """At most so many, evenly spread, and the same ones each time."""
+    return photo_ids if len(photo_ids) <= most else photo_ids[np.arange(most) * len(photo_ids) // most]
+
+
+def gather(index: Index, photo_ids: Ints) -> Analysis:
+    """In the order given, for at least one photo. All of them have to be analysed."""
+    positions, parts = zip(*index.lookup(photo_ids), strict=True)
+    joined = Analysis(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Analysis)))
+    return joined[np.argsort(np.concatenate(positions))]

@@ -58,7 +58,7 @@ def fit_heads(entries: Sequence[Entry], texts: Floats, photos: Photos, judged: J
     """`texts` is (words, d): the text tower's vector of each entry's phrase."""
     position = {entry.word: index for index, entry in enumerate(entries)}
     broader = [[position[word] for word in entry.broader] for entry in entries]
-    taught = photos.present.any(axis=0)
+    taught = np.asarray(photos.present.any(axis=0))
     families = np.unique([entry.path[0] for entry in entries], return_inverse=True)[1]
     likeness = _likeness(texts, broader)
     present, known = photos.present.copy(), photos.known.copy()
@@ -192,10 +192,12 @@ def _corrections(
 
 
 def _free_text(texts: Floats, photos: Photos, judged: Judgements) -> Floats:
-    """`Heads.text_calibration`, for a phrase of which nothing else is known."""
+    """`Heads.text_calibration`. A phrase is taken to name something as common as the upper quartile of the words."""
     cosines = (photos.vectors[judged.photos] * texts[judged.words]).sum(axis=1)
-    inputs = np.column_stack([_PERCENT * cosines, np.ones(len(cosines))])
-    slope, bias = fit_logistic(inputs, judged.right, np.zeros(2), np.full(2, _FREE))
+    commonness = np.log(photos.mentions + 1)
+    commonness -= np.percentile(commonness, 75)
+    inputs = np.column_stack([_PERCENT * cosines, np.ones(len(cosines)), commonness[judged.words]])
+    slope, bias, _ = fit_logistic(inputs, judged.right, np.zeros(3), np.full(3, _FREE))
     return np.array([slope * _PERCENT, bias, np.percentile(texts @ photos.vectors.mean(axis=0), 75)])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from huggingface_hub import get_session, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.errors import OfflineModeIsEnabled
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # The hub exports whichever client it uses.
 
 from photoanno.errors import UserError
 from photoanno.jobs import Job

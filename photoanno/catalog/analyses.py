@@ -43,10 +43,11 @@ def last_serial(catalog: Catalog, model: str) -> int:
 
 
 def wanting(catalog: Catalog, model: str) -> Ints:
-    """Readable photos that this model has yet to analyse, newest first."""
+    """Readable photos that this model has yet to analyse: first those that teach the personal model, then the newest."""
     return catalog.ids(
         "SELECT id FROM photos WHERE status = 0 AND NOT removed AND (id NOT IN "
         "(SELECT photo_id FROM analyses INDEXED BY sqlite_autoindex_analyses_1 WHERE model = :model) "
-        "OR id IN (SELECT photo_id FROM analyses WHERE model = :model AND stale = 1)) ORDER BY id DESC",
+        "OR id IN (SELECT photo_id FROM analyses WHERE model = :model AND stale = 1)) "
+        "ORDER BY EXISTS (SELECT 1 FROM decisions WHERE photo_id = id AND state) DESC, id DESC",
         {"model": model},
     )

@@ -22,7 +22,7 @@ def test_analysis_takes_visible_photos_first_and_carries_on_after_a_cancel(libra
     job = Job(lambda progress: progress.done and job.cancel())
     with pytest.raises(Cancelled):
         analysing.analyse(library, job)
-    assert wanting(library) == [6, 5, 4, 3, 1]
+    assert wanting(library) == [1, 6, 5, 4, 3]
     analysing.analyse(library, Job())
     assert wanting(library) == []
     assert [record["tags"] for record in listing(library)] == [record["tags"] for record in before]

@@ -1,0 +1,75 @@
+"""Builds the self-contained app for this system into dist/."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import linux_package
+import notices
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from photoanno import __version__
+
+PACKAGING = Path(__file__).resolve().parent
+ROOT = PACKAGING.parent
+BUILD, DIST = ROOT / "build", ROOT / "dist"
+NOTICES = "THIRD-PARTY-NOTICES.txt"
+
+
+def main() -> None:
+    shutil.rmtree(DIST, ignore_errors=True)
+    BUILD.mkdir(exist_ok=True)
+    draw_icon(BUILD / "icon.png", 512)
+    folders = ["--distpath", str(DIST), "--workpath", str(BUILD / "pyinstaller")]
+    spec = str(PACKAGING / "photoanno.spec")
+    subprocess.run([sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", *folders, spec], check=True)
+    app = DIST / "photoanno"
+    stem = DIST / f"photoanno-{__version__}-{platform.system().lower()}-{platform.machine().lower()}"
+    if sys.platform == "darwin":
+        package_macos(stem)
+    elif sys.platform == "win32":
+        package_windows(app, stem)
+    else:
+        (app / NOTICES).write_text(notices.text() + linux_package.system_notices(app), "utf-8")
+        with tarfile.open(f"{stem}.tar.gz", "w:gz", compresslevel=6) as archive:
+            archive.add(app, app.name)
+        linux_package.build_deb(app, BUILD / "icon.png", DIST)
+    for product in sorted(DIST.iterdir()):
+        files = [path for path in (product, *product.rglob("*")) if path.is_file() and not path.is_symlink()]
+        print(f"{sum(path.stat().st_size for path in files) / 1e6:6.0f} MB  {product}")
+
+
+def draw_icon(target: Path, side: int) -> None:
+    image = QImage(side, side, QImage.Format.Format_ARGB32)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ROOT / "resources" / "icon.svg")).render(painter)
+    image.save(str(target))
+
+
+def package_macos(stem: Path) -> None:
+    """The notices lie beside the app, since a file added to it would break its signature."""
+    disk = BUILD / "disk"
+    shutil.rmtree(disk, ignore_errors=True)
+    shutil.copytree(DIST / "photoanno.app", disk / "photoanno.app", symlinks=True)
+    (disk / NOTICES).write_text(notices.text(), "utf-8")
+    (disk / "Applications").symlink_to("/Applications")
+    subprocess.run(["hdiutil", "create", "-volname", "photoanno", "-srcfolder", str(disk), f"{stem}.dmg"], check=True)
+
+
+def package_windows(app: Path, stem: Path) -> None:
+    (app / NOTICES).write_text(notices.text(), "utf-8")
+    shutil.make_archive(str(stem), "zip", DIST, app.name)
+    compiler = Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
+    script = PACKAGING / "windows" / "photoanno.iss"
+    subprocess.run([compiler, f"/DVersion={__version__}", f"/DApp={app}", f"/O{DIST}", script], check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""Starts an installed photoanno as a user would, on real photos, and fails unless it suggests tags for them.
+
+Usage: python packaging/try_app.py PROGRAM [CONSOLE_PROGRAM]
+On Linux it needs an X display, xdotool and tesseract, and also reads the suggestions off the screen.
+"""
+
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib.resources import files
+from pathlib import Path
+
+import pillow_heif
+import pillow_jxl  # noqa: F401  Registers the format.
+from PIL import Image, ImageGrab
+
+FIRST = {"rocket.jpg": "rocket.jpg", "cat.heic": "chelsea.png", "coffee.jxl": "coffee.png", "grass.avif": "grass.png"}
+SECOND = {"astronaut.jpg": "astronaut.png"}
+PATIENCE_SECONDS = 180
+_DEVELOPMENT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "QT_QPA_PLATFORM")
+
+
+def main(program: str, console_program: str | None = None) -> None:
+    pillow_heif.register_heif_opener()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        scratch = Path(name)
+        environment = {key: value for key, value in os.environ.items() if key not in _DEVELOPMENT_VARIABLES}
+        environment |= {"PHOTOANNO_HOME": str(scratch / "home")}
+        if sys.platform == "linux":
+            environment |= {"PATH": "/usr/bin:/bin", "QT_QPA_PLATFORM": "xcb", "QT_SCALE_FACTOR": "2"}
+        catalog = scratch / "home" / "catalog.db"
+        window = subprocess.Popen([program, make_photos(scratch / "first", FIRST)], env=environment, cwd=scratch)
+        try:
+            wait_for("the import", window, lambda: analysed(catalog) == len(FIRST))
+            second = [program, "open", make_photos(scratch / "second", SECOND)]
+            subprocess.run(second, env=environment, cwd=scratch, check=True, timeout=PATIENCE_SECONDS)
+            wait_for("a second launch's folder", window, lambda: analysed(catalog) == len(FIRST | SECOND))
+            if sys.platform == "linux":
+                wait_for("suggestions on screen", window, lambda: shows_suggestions(scratch / "screen.png"))
+        finally:
+            window.kill()
+            window.wait()
+        search = [console_program or program, "search", "--json"]
+        printed = subprocess.run(search, env=environment, cwd=scratch, check=True, capture_output=True).stdout
+    records = [json.loads(line) for line in printed.splitlines()]
+    for record in records:
+        print(Path(record["path"]).name, record["status"], *(offer["tag"] for offer in record["suggestions"]))
+    read = {Path(record["path"]).name for record in records if record["status"] == "ok"}
+    if read != (FIRST | SECOND).keys() or not any(record["suggestions"] for record in records):
+        sys.exit("Not every photo was read, or none has a suggestion.")
+
+
+def make_photos(folder: Path, sources: dict[str, str]) -> Path:
+    folder.mkdir()
+    for name, source in sources.items():
+        Image.open(str(files("skimage") / "data" / source)).convert("RGB").save(folder / name)
+    return folder
+
+
+def wait_for(what: str, window: subprocess.Popen[bytes], holds: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds():
+        if window.poll() is not None or time.monotonic() > deadline:
+            sys.exit(f"Waited in vain for {what}. The app's exit status: {window.poll()}")
+        time.sleep(0.5)
+    print(f"Saw {what}.")
+
+
+def analysed(catalog: Path) -> int:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{catalog.as_uri()}?mode=ro", uri=True)) as connection:
+        return int(connection.execute("SELECT count(*) FROM analyses").fetchone()[0])
+    return 0
+
+
+def shows_suggestions(screenshot: Path) -> bool:
+    focus = ["search", "--onlyvisible", "--name", "photoanno", "windowfocus", "--sync"]
+    subprocess.run(["xdotool", *focus, "key", "ctrl+a", "sleep", "1"], check=False)
+    ImageGrab.grab().save(screenshot)
+    ocr = ["tesseract", screenshot, "-", "--psm", "11"]
+    text = subprocess.run(ocr, check=True, capture_output=True, text=True).stdout
+    return "suggested" in text.lower() and bool(re.search(r"\d\d ?%", text))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

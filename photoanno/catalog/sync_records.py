@@ -126,6 +126,23 @@ def set_details(catalog: Catalog, photo_id: int, values: Mapping[str, Any]) -> N
         catalog.run(f"UPDATE photos SET {assignments} WHERE id = :id", {**values, "id": photo_id})
 
 
+def set_shot(catalog: Catalog, photo_id: int, shot: Mapping[str, Any]) -> None:
+    """A bare day does not replace a time on that day."""
+    catalog.run(
+        "UPDATE photos SET latitude = ifnull(:latitude, latitude), longitude = ifnull(:longitude, longitude), "
+        "taken = iif(:taken IS NULL OR :taken = date(taken) || 'T00:00:00', taken, :taken) WHERE id = :id",
+        {"latitude": None, "longitude": None, "taken": None, **shot, "id": photo_id},
+    )
+
+
+def read_again(catalog: Catalog, photo_id: int) -> None:
+    catalog.run(
+        "INSERT OR IGNORE INTO arrivals (folder_id, name, size, mtime_ns) "
+        "SELECT folder_id, name, size, mtime_ns FROM photos WHERE id = ?",
+        [photo_id],
+    )
+
+
 def add_removal(catalog: Catalog, photo_id: int, tag_id: int | None, field: str | None, value: object) -> None:
     """A tag with its former state, or a field with its former value."""
     sql = "INSERT OR REPLACE INTO sync_removals (photo_id, tag_id, field, value) VALUES (?, ?, ?, ?)"

@@ -25,7 +25,7 @@ def sync(options: Options, style: str | None) -> None:
         report = sync_now(library, job)
     if report.removed:
         tell("`photoanno removed` lists what other programs removed, and can restore it.")
-    _conclude(report.problems, report.summary())
+    _conclude(report.problems, report.summary(), failed=bool(report.problems and report.pending))
 
 
 @click.command()
@@ -67,7 +67,7 @@ def export(
     with options.library() as library, progress_job() as job:
         found = finding.search(library, " ".join(query), job)
         report = exporting.export(library, found.best, folder, job, size, private, position)
-    _conclude(report.problems, report.summary())
+    _conclude(report.problems, report.summary(), failed=len(report.problems) > report.unreadable)
 
 
 @click.command()
@@ -101,9 +101,10 @@ def keywords(options: Options, direction: str, file: Path) -> None:
         tell(f"{direction.title()}ed {act(library, file):,} keywords.")
 
 
-def _conclude(problems: list[tuple[Path, str]], summary: str) -> None:
+def _conclude(problems: list[tuple[Path, str]], summary: str, *, failed: bool) -> None:
+    """As in an import, a file that is merely unreadable is reported and does not fail the command."""
     for path, reason in problems:
         tell(f"{readable(path)}: {reason}")
-    if problems:
+    if failed:
         raise UserError(summary)
     tell(summary)

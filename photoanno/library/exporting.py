@@ -3,13 +3,14 @@
 import functools
 import itertools
 import os
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from photoanno.catalog import decisions, photos
 from photoanno.catalog.database import Ids
-from photoanno.catalog.photos import Photo
+from photoanno.catalog.photos import Photo, Status
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.errors import UserError
 from photoanno.jobs import Job
@@ -27,6 +28,8 @@ _FACTS = [field.name for field in fields(Metadata) if field.name not in ("keywor
 class ExportReport:
     written: int
     problems: list[tuple[Path, str]]
+    unreadable: int
+    """How many of the problems are files that the library already knew it cannot read."""
 
     def summary(self) -> str:
         failed = f", {len(self.problems):,} could not be" if self.problems else ""
@@ -50,24 +53,28 @@ def export(
         raise UserError(f"Cannot export to {readable(folder)}: {error.strerror}.") from error
     ids = photo_ids if long_side else whole(library, photo_ids)
     tree = library.tag_tree()
+    unreadable = []
 
-    def order(photo: Photo) -> Order:
-        metadata = _metadata(library, tree, photo, with_private, with_position)
-        target = names.claim(photo, ".jpg" if long_side else photo.path.suffix, raw=photo.raw and not long_side)
-        return Order(photo.path, (photo.size, photo.mtime_ns), *target, metadata)
+    def orders() -> Iterator[Order]:
+        for photo in photos.each(library.catalog, ids):
+            if photo.status is Status.UNREADABLE:
+                unreadable.append((photo.path, str(photo.problem)))
+                continue
+            metadata = _metadata(library, tree, photo, with_private, with_position)
+            target = names.claim(photo, ".jpg" if long_side else photo.path.suffix, raw=photo.raw and not long_side)
+            yield Order(photo.path, (photo.size, photo.mtime_ns), *target, metadata)
 
     job.begin("Exporting", len(ids))
-    orders = map(order, photos.each(library.catalog, ids))
     work = functools.partial(write_copies, long_side)
     written, problems = 0, []
-    with closing(run_in_workers(work, orders, job, workers=library.cores, batch_size=2)) as results:
+    with closing(run_in_workers(work, orders(), job, workers=library.cores, batch_size=2)) as results:
         for done, result in results:
             if isinstance(result, Failure):
                 problems.append((done.source, result.reason))
             else:
                 written += 1
             job.advance()
-    return ExportReport(written, problems)
+    return ExportReport(written, unreadable + problems, len(unreadable))
 
 
 def _metadata(library: Library, tree: TagTree, photo: Photo, with_private: bool, with_position: bool) -> Metadata:

@@ -131,7 +131,9 @@ def _take_in(library: Library, scan: Scan, job: Job) -> Report:
         library.announce(Change.PHOTOS)
     intake = Intake(library, job)
     intake.run(scan.folder_ids)
-    problems = scan.problems + intake.problems + pull(library, job)
+    unreadable_sidecars = pull(library, job)
+    intake.run(scan.folder_ids)  # The photos that a sidecar has turned.
+    problems = scan.problems + intake.problems + unreadable_sidecars
     return Report(intake.added, intake.moved, intake.updated, scan.skipped, problems, scan.lightroom_catalogs)
 
 

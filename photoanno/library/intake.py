@@ -9,7 +9,7 @@ from pathlib import Path
 from photoanno.arrays import Ints
 from photoanno.catalog import analyses, arrivals, folders
 from photoanno.catalog.arrivals import Arrival
-from photoanno.catalog.photos import Status
+from photoanno.catalog.photos import Photo, Status
 from photoanno.jobs import Job
 from photoanno.library import identity, suggestions
 from photoanno.library.batches import in_batches
@@ -51,7 +51,7 @@ class Intake:
             with catalog.write():
                 for arrival, digest in batch:
                     photo = None if isinstance(digest, Failure) else identity.by_content(catalog, arrival, digest)
-                    if photo and not photo.problem:
+                    if photo and not photo.problem and not _is_to_be_read_again(photo, arrival):
                         arrivals.settle(
                             catalog, arrival, photo, {"status": Status.OK, "raw": is_raw(arrival.path.name)}
                         )
@@ -121,3 +121,8 @@ class Intake:
     def _restack(self) -> None:
         while self._touched_folders:
             arrivals.restack(self.library.catalog, self._touched_folders.pop())
+
+
+def _is_to_be_read_again(photo: Photo, arrival: Arrival) -> bool:
+    """A file that has neither moved nor changed is in the queue only on request."""
+    return (photo.status, photo.path, photo.mtime_ns) == (Status.OK, arrival.path, arrival.mtime_ns)

@@ -76,6 +76,8 @@ class Merge:
         if source in self.memory.writing and self.memory.writing[source].revision == now.revision:
             self._remember(source, self.memory.writing.pop(source))
         last = self.memory.last.get(source)
+        if source != INSIDE:
+            self._take_shot(last or _SILENCE, now)
         if not last or (last.fields, last.details, last.revision) != (now.fields, now.details, now.revision):
             ancestor, is_edit = self._ancestor(source, now)
             self._take_keywords(ancestor, now, is_edit=is_edit)
@@ -183,6 +185,14 @@ class Merge:
                 loser = theirs
             if loser:
                 sync_records.add_removal(self.catalog, self.photo_id, None, name, loser)
+
+    def _take_shot(self, last: Statement, now: Statement) -> None:
+        """A corrected time, a new position or a turn. We never edit these, so there is nothing to merge."""
+        if now.shot != last.shot:
+            sync_records.set_shot(self.catalog, self.photo_id, now.shot)
+        own = self.memory.last.get(INSIDE, _SILENCE).orientation or 1
+        if (now.orientation or own) != (last.orientation or own):
+            sync_records.read_again(self.catalog, self.photo_id)
 
     def _remember(self, source: Source, statement: Statement) -> None:
         last = self.memory.last.get(source)

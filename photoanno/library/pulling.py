@@ -102,4 +102,4 @@ def _pull_batch(library: Library, folder: Path, batch: list[Files]) -> None:
         for files in batch:
             files.merge(library.catalog).save()
             files.sidecars.clear()
-    library.announce(Change.EDITS)
+    library.announce(Change.EDITS | Change.PHOTOS)

@@ -1,7 +1,7 @@
 """Copies of a photo that carry its tags, and nothing private that the original holds."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,14 +14,15 @@ from photoanno.errors import UserError
 from photoanno.media.colour import srgb_profile
 from photoanno.media.containers import rewrite_jpeg, rewrite_jxl, rewrite_png, rewrite_webp
 from photoanno.media.copy_metadata import DEVELOP_SETTINGS, PANORAMA, copy_blocks, copy_packet
-from photoanno.media.decoding import named_profile, open_image, orientation_of, valid_orientation
+from photoanno.media.decoding import named_profile, open_image, orientation_of
 from photoanno.media.embedded import DAMAGE, Embedded, embedded_in
 from photoanno.media.heif_items import rewrite_heif
 from photoanno.media.metadata import Metadata
 from photoanno.media.picture import holds_raw, open_picture, sidecar_orientation
 from photoanno.media.raw_metadata import embedded_in_raw
 from photoanno.media.scrubbing import embed_in_tiff, scrub
-from photoanno.media.sidecars import sidecars_beside
+from photoanno.media.sidecars import Sidecar, sidecars_beside
+from photoanno.media.values import valid_orientation
 from photoanno.media.writing import replacing
 from photoanno.media.xmp import Packet
 from photoanno.workers import Failure
@@ -78,9 +79,8 @@ def tagged_copy(path: Path, metadata: Metadata) -> Copy:
         data = path.read_bytes()
         file = io.BytesIO(data)
         image, embedded = _look_inside(path, file)
-        sidecars = _sidecar_packets(path)
-        originals = sidecars + ([embedded.xmp] if embedded.xmp else [])
-        packet = copy_packet(metadata, originals, PANORAMA if image else DEVELOP_SETTINGS)
+        sidecars = sidecars_beside(path).values()
+        packet = copy_packet(metadata, _packets(sidecars, embedded), PANORAMA if image else DEVELOP_SETTINGS)
         own = orientation_of(image, embedded) if image else valid_orientation(embedded.image.get(Base.Orientation)) or 1
         orientation = sidecar_orientation(sidecars) or own
         kind = image.format if image else "RAW"
@@ -107,12 +107,12 @@ def resized_copy(path: Path, metadata: Metadata, long_side: int) -> Copy:
         image.save(encoded, "JPEG", quality=_QUALITY, subsampling="4:4:4", icc_profile=srgb_profile())
         with path.open("rb") as file:
             _, embedded = _look_inside(path, file)
-            packet = copy_packet(metadata, _sidecar_packets(path) + ([embedded.xmp] if embedded.xmp else []))
+            packet = copy_packet(metadata, _packets(sidecars_beside(path).values(), embedded))
             return Copy(rewrite_jpeg(encoded.getvalue(), copy_blocks(metadata, embedded, packet, 1, adobe_rgb=False)))
 
 
-def _sidecar_packets(path: Path) -> list[Packet]:
-    return [sidecar.packet for sidecar in sidecars_beside(path).values()]
+def _packets(sidecars: Iterable[Sidecar], embedded: Embedded) -> list[Packet]:
+    return [sidecar.packet for sidecar in sidecars] + ([embedded.xmp] if embedded.xmp else [])
 
 
 def _look_inside(path: Path, file: IO[bytes]) -> tuple[Image.Image | None, Embedded]:

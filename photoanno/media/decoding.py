@@ -15,6 +15,7 @@ from photoanno.media.boxes import boxes
 from photoanno.media.colour import adobe_rgb_profile, coded_profile
 from photoanno.media.embedded import DAMAGE, Embedded, embedded_in
 from photoanno.media.tiff_bands import reduced_in_bands, suits_bands
+from photoanno.media.values import valid_orientation
 
 MAX_PIXELS = 500_000_000
 
@@ -103,10 +104,6 @@ def decode(file: IO[bytes], short_side: int | None) -> Decoded:
     turned = image.format in ("HEIF", "TIFF") or (image.format == "JXL" and not getattr(image, "jpeg", False))
     profile = _profile(image, file, embedded)
     return Decoded(image, size, embedded, profile, orientation or orientation_of(image, embedded), turned, flaw)
-
-
-def valid_orientation(value: object) -> int | None:
-    return int(str(value)) if str(value) in tuple("12345678") else None
 
 
 def orientation_of(image: Image.Image, embedded: Embedded) -> int:

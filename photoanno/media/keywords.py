@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from photoanno.media.xmp import Packet
-from photoanno.names import TagPath, fold, fold_path, join_tag, split_tag
+from photoanno.names import MAX_TAG_DEPTH, TagPath, fold, fold_path, join_tag, split_tag
 
 FLAT, LIGHTROOM, DIGIKAM = "dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList"
 FIELDS = (LIGHTROOM, DIGIKAM, FLAT)
@@ -16,6 +16,12 @@ _BOOKKEEPING_ROOTS = ("darktable", "_digikam_internal_tags_")
 
 def keyword_fields(packet: Packet) -> dict[str, list[str]]:
     return {name: items for name in FIELDS if (items := packet.items(name)) is not None}
+
+
+def check_limits(entry: str) -> None:
+    """Raises UserError for an entry that is too long or too deep to be a tag."""
+    if len(entry) > 2 * MAX_TAG_DEPTH:
+        split_tag(entry.replace("/", "|"))
 
 
 def spell(path: TagPath, field: str) -> str:

@@ -1,5 +1,6 @@
 """A photo file in; upright sRGB pixels and metadata out, from one decode."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -8,11 +9,10 @@ from PIL import Image
 
 from photoanno.errors import UserError
 from photoanno.media.colour import reducible, to_srgb
-from photoanno.media.decoding import Decoded, decode, format_of, valid_orientation
+from photoanno.media.decoding import Decoded, decode, format_of
 from photoanno.media.metadata import Metadata, merge_metadata
-from photoanno.media.sidecars import sidecars_beside
+from photoanno.media.sidecars import Sidecar, sidecars_beside
 from photoanno.media.walk import is_raw
-from photoanno.media.xmp import Packet
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -57,7 +57,7 @@ def open_picture(path: Path, short_side: int | None) -> Picture:
     except MemoryError as error:
         raise UserError("There is not enough memory to open it.") from error
     width, height = decoded.size
-    for orientation in _turns_left(decoded, [sidecar.packet for sidecar in sidecars.values()]):
+    for orientation in _turns_left(decoded, sidecars.values()):
         if orientation in _TURNS:
             image = image.transpose(_TURNS[orientation])
             width, height = (height, width) if orientation > 4 else (width, height)
@@ -67,8 +67,8 @@ def open_picture(path: Path, short_side: int | None) -> Picture:
     return Picture(image, width, height, metadata, decoded.flaw)
 
 
-def sidecar_orientation(sidecars: list[Packet]) -> int | None:
-    return next(filter(None, (valid_orientation(packet.text("tiff:Orientation")) for packet in sidecars)), None)
+def sidecar_orientation(sidecars: Iterable[Sidecar]) -> int | None:
+    return next(filter(None, (sidecar.statement.orientation for sidecar in sidecars)), None)
 
 
 def holds_raw(path: Path, file: IO[bytes]) -> bool:
@@ -84,7 +84,7 @@ def _decode(path: Path, file: IO[bytes], short_side: int | None) -> Decoded:
     return decode(file, short_side)
 
 
-def _turns_left(decoded: Decoded, sidecars: list[Packet]) -> list[int]:
+def _turns_left(decoded: Decoded, sidecars: Iterable[Sidecar]) -> list[int]:
     """A sidecar's orientation replaces the file's own; it does not add to it."""
     wanted = sidecar_orientation(sidecars) or decoded.orientation
     if wanted == 1 and decoded.image.format in ("HEIF", "AVIF", "JXL"):

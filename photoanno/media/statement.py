@@ -1,13 +1,16 @@
 """What one file says about a photo's tags and details, in the form that sync compares."""
 
+import itertools
 import os
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final, Literal
 
 from photoanno.media.details import Detail, read_details
-from photoanno.media.keywords import keyword_fields, paths_in
+from photoanno.media.keywords import check_limits, keyword_fields
+from photoanno.media.values import valid_orientation
 from photoanno.media.walk import stamp_of
+from photoanno.media.when_and_where import first_time, original_times, xmp_position
 from photoanno.media.xmp import Packet
 
 Source = Literal["inside", "name.ext.xmp", "name.xmp", "twin"]
@@ -27,6 +30,9 @@ class Statement:
     """In a sidecar that we have written: a count, a token that tells equal counts apart, and the `lineage`."""
     mtime_ns: int = 0
     stamp: int = 0
+    orientation: int | None = None
+    shot: dict[str, str | float] = field(default_factory=dict)
+    """A sidecar's `taken`, `latitude` and `longitude`, where it has them."""
 
     @property
     def count(self) -> int:
@@ -42,9 +48,14 @@ class Statement:
 def statement_of(packet: Packet, stat: os.stat_result | None = None) -> Statement:
     """Raises UserError for a keyword past the limits, which writing the list again would lose."""
     fields = keyword_fields(packet)
-    paths_in(fields)
+    for entry in itertools.chain(*fields.values()):
+        check_limits(entry)
     times = (stat.st_mtime_ns, stamp_of(stat)) if stat else (0, 0)
-    return Statement(fields, read_details(packet), packet.text(_REVISION), *times)
+    shot: dict[str, str | float] = dict(zip(("latitude", "longitude"), xmp_position(packet) or (), strict=False))
+    if taken := first_time(original_times([packet])):
+        shot["taken"] = taken
+    orientation = valid_orientation(packet.text("tiff:Orientation"))
+    return Statement(fields, read_details(packet), packet.text(_REVISION), *times, orientation, shot)
 
 
 def set_revision(packet: Packet, count: int, lineage: str) -> None:

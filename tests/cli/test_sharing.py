@@ -30,7 +30,9 @@ def test_sync_and_what_it_removed(run, photos):
     run("sync")
     assert (fields_of(photos / "cat.xmp")[FLAT], run("removed").stdout) == (["Rex"], "")
     (photos / "cat.xmp").write_text("<", "utf-8")
-    with pytest.raises(UserError, match="1 with problems"):
+    assert "does not parse" in run("sync").stderr
+    run("tag", "add", "sofa", photos / "cat.jpg")
+    with pytest.raises(UserError, match="1 still pending, 1 with problems"):
         run("sync")
 
 

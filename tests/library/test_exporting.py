@@ -52,8 +52,11 @@ def test_a_stacked_pair_is_copied_whole_but_resized_once(library, photos, tmp_pa
 
 
 def test_a_photo_that_is_gone_or_replaced_is_reported_and_the_rest_goes_on(library, photos, tmp_path):
+    (photos / "empty.jpg").touch()
+    importing.rescan(library, Job())
     (photos / "cat.jpg").unlink()
     save_photo(photos / "grass.jpg", "rocket")
-    report = export(library, range(1, 7), tmp_path / "out", Job())
-    assert [path.name for path, _ in report.problems] == ["cat.jpg", "grass.jpg"]
+    report = export(library, range(1, 8), tmp_path / "out", Job())
+    assert [path.name for path, _ in report.problems] == ["empty.jpg", "cat.jpg", "grass.jpg"]
+    assert report.unreadable == 1
     assert report.written == len(names_in(tmp_path / "out")) == 4

@@ -338,3 +338,18 @@ def test_our_own_write_is_known_after_a_crash_before_it_was_recorded(catalog_pat
         untag(library, cat, "b")
         synced(library)
         assert tags_of(library, cat) == fields_of(beside)[FLAT] == ["a"]
+
+
+def test_a_new_time_position_or_turn_in_a_sidecar_arrives(library, cat, beside):
+    tag(library, cat, "Rex")
+    synced(library)
+    edit_sidecar(
+        beside, {"exif:GPSLatitude": "1,30N", "exif:GPSLongitude": "2,15W", "photoshop:DateCreated": "2024-07-02"}
+    )
+    rescan(library)
+    record = record_of(library, cat)
+    assert (record["gps"], record["taken"]) == ([1.5, -2.25], "2024-07-02T12:00:00")
+    edit_sidecar(beside, {"exif:DateTimeOriginal": "1999-01-02T03:04:05", "tiff:Orientation": "6"})
+    rescan(library)
+    record = record_of(library, cat)
+    assert (record["taken"], record["width"], record["tags"]) == ("1999-01-02T03:04:05", 300, ["Rex"])

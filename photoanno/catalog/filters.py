@@ -49,12 +49,17 @@ def containing(catalog: Catalog, column: str, text: str) -> Ints:
     """In any letter case. Text with * or ? has to match the whole value."""
     if not {"*", "?"} & set(text):
         text = f"*{text}*"
-    return catalog.ids(f"{_PHOTOS} {column} GLOB ?", ["".join(map(_any_case, re.sub(r"\*+", "*", text)))])
+    text = re.sub(r"\*+", "*", text)
+    pattern = text.replace("[", "[[]") if column == "key" else "".join(map(_any_case, text))  # A key is folded.
+    if column == "camera":  # There are few, and an index has them.
+        cameras = "WITH cameras AS MATERIALIZED (SELECT DISTINCT camera FROM photos WHERE camera IS NOT NULL)"
+        return catalog.ids(f"{_PHOTOS} camera IN ({cameras} SELECT camera FROM cameras WHERE camera GLOB ?)", [pattern])
+    return catalog.ids(f"{_PHOTOS} {column} GLOB ?", [pattern])
 
 
 def values_of(catalog: Catalog, column: str) -> list[str]:
     """Commonest first."""
-    sql = f"SELECT {column} FROM photos WHERE {column} IS NOT NULL AND NOT removed GROUP BY 1 ORDER BY count(*) DESC"
+    sql = f"SELECT {column} FROM photos WHERE {column} IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC"
     return [value for (value,) in catalog.rows(f"{sql} LIMIT 1000")]
 
 

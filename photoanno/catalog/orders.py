@@ -1,31 +1,43 @@
 """All photos in the orders that they are listed in, as arrays."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from photoanno.arrays import Ints
 from photoanno.catalog.catalog import Catalog
 
-# Steps through the index a month at a time, which is several times as fast as grouping by month.
-_BY_MONTH = """
-    WITH RECURSIVE months(month) AS (
-        SELECT substr(min(taken), 1, 7) FROM photos UNION ALL
-        SELECT (SELECT substr(min(taken), 1, 7) FROM photos WHERE taken > month || '~') FROM months WHERE month NOT NULL
-    )
-    SELECT month, (
-        SELECT group_concat(id) FROM (SELECT id FROM photos WHERE taken BETWEEN month AND month || '~' ORDER BY taken)
-    ) FROM months WHERE month NOT NULL
-    UNION ALL SELECT NULL, group_concat(id) FROM photos WHERE taken IS NULL"""
+# Stepping through the index a month at a time is several times as fast as grouping by month.
+_ALL_MONTHS = """
+    SELECT substr(min(taken), 1, 7) FROM photos UNION ALL
+    SELECT (SELECT substr(min(taken), 1, 7) FROM photos WHERE taken > month || '~') FROM months WHERE month NOT NULL"""
+_NEW_MONTHS = "SELECT DISTINCT substr(taken, 1, 7) FROM photos NOT INDEXED WHERE id > :after"
 _STEM = "rtrim(key, replace(key, '.', ''))"
+UNDATED = "~"
+"""Stands for a month, and sorts after all of them."""
 
 
-def revision(catalog: Catalog) -> int:
-    """Grows with every change to what the other functions here return."""
-    return int(catalog.value("SELECT revision FROM listing"))
+class Revision(NamedTuple):
+    """Between them, the two change with everything that the functions here return."""
+
+    changes: int
+    last_id: int
 
 
-def by_month(catalog: Catalog) -> list[tuple[str | None, Ints]]:
-    """Each month ("2024-07") with its photos, oldest first. The last entry, None, holds the undated ones."""
-    return [(month, np.fromstring(ids or "", np.int32, sep=",")) for month, ids in catalog.rows(_BY_MONTH)]
+def revision(catalog: Catalog) -> Revision:
+    return Revision(*catalog.rows("SELECT revision, (SELECT ifnull(max(id), 0) FROM photos) FROM listing")[0])
+
+
+def by_month(catalog: Catalog, after_id: int) -> dict[str, Ints]:
+    """All photos, oldest first, of each month ("2024-07") that has one with a higher id."""
+    rows = catalog.rows(
+        f"WITH RECURSIVE months(month) AS ({_NEW_MONTHS if after_id else _ALL_MONTHS}) "
+        "SELECT ifnull(month, :undated), iif(month IS NULL, (SELECT group_concat(id) FROM photos WHERE taken IS NULL), "
+        "(SELECT group_concat(id) FROM "
+        "(SELECT id FROM photos WHERE taken BETWEEN month AND month || '~' ORDER BY taken))) FROM months",
+        {"after": after_id, "undated": UNDATED},
+    )
+    return {month: np.fromstring(ids or "", np.int32, sep=",") for month, ids in rows}
 
 
 def by_name(catalog: Catalog) -> Ints:

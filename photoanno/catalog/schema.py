@@ -72,9 +72,10 @@ CREATE INDEX photos_with_problems ON photos (id) WHERE problem IS NOT NULL;
 CREATE INDEX photos_removed ON photos (folder_id) WHERE removed;
 CREATE INDEX lost_photos_by_appearance ON photos (appearance) WHERE status IN (1, 2);
 CREATE INDEX photos_kept_apart ON photos (kept_apart) WHERE kept_apart;
+CREATE INDEX photos_by_camera ON photos (camera) WHERE camera IS NOT NULL;
 CREATE INDEX photos_by_rating ON photos (rating) WHERE rating IS NOT NULL;
 
--- `revision` grows whenever the list of photos, or their order by time or name, may have changed.
+-- `revision` grows whenever a known photo may have left the list, joined it, or moved in its order.
 CREATE TABLE listing (revision INTEGER NOT NULL);
 INSERT INTO listing VALUES (0);
 CREATE TRIGGER listing_changed AFTER UPDATE OF key, removed, stacked_under, digest, taken ON photos
@@ -85,7 +86,6 @@ CREATE VIRTUAL TABLE photo_text USING fts5(
     tokenize = 'unicode61 remove_diacritics 2'
 );
 CREATE TRIGGER photo_added AFTER INSERT ON photos BEGIN
-    UPDATE listing SET revision = revision + 1;
     INSERT INTO photo_text (rowid, key, title, caption) VALUES (new.id, new.key, new.title, new.caption);
 END;
 CREATE TRIGGER photo_text_changed AFTER UPDATE OF key, title, caption ON photos

@@ -1,6 +1,6 @@
 """Rows for each photo's top suggestions. They are derived, so rewriting them never touches a decision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -53,6 +53,31 @@ class Suggestion(NamedTuple):
     source: Source
 
 
+SOURCES = tuple(Source)
+
+
+class Table(NamedTuple):
+    """Suggestions as columns, since a selection may have millions."""
+
+    photo_ids: Ints
+    tag_ids: Ints
+    confidences: Floats
+    sources: Ints
+    """Positions in `SOURCES`."""
+
+    @classmethod
+    def of(cls, rows: Sequence[Suggestion]) -> "Table":
+        numbers = np.array([(row.photo_id, row.tag_id, SOURCES.index(row.source)) for row in rows], int).reshape(-1, 3)
+        return cls(numbers[:, 0], numbers[:, 1], np.array([row.confidence for row in rows]), numbers[:, 2])
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(self.photo_ids[rows], self.tag_ids[rows], self.confidences[rows], self.sources[rows])
+
+    def rows(self) -> list[Suggestion]:
+        columns = zip(*(column.tolist() for column in self), strict=True)
+        return [Suggestion(photo_id, tag_id, sure, SOURCES[source]) for photo_id, tag_id, sure, source in columns]
+
+
 Row = tuple[int, int, float, str]
 
 
@@ -77,13 +102,18 @@ def _replace(catalog: Catalog, where: str, values: Mapping[str, object], rows: I
         )
 
 
-def waiting(catalog: Catalog, photo_ids: Ids, threshold: float) -> list[Suggestion]:
+def waiting(catalog: Catalog, photo_ids: Ids, threshold: float) -> Table:
     """Best first."""
-    rows = catalog.rows(
-        f"SELECT * FROM suggestions WHERE photo_id {_AMONG} AND {WAITING} ORDER BY confidence DESC",
+    source = " ".join(f"WHEN '{source}' THEN {number}" for number, source in enumerate(SOURCES))
+    [texts] = catalog.rows(
+        "SELECT group_concat(photo_id << 32 | tag_id), "
+        f"group_concat(CAST(confidence * 1e9 + 0.5 AS INTEGER) << 8 | CASE source {source} END) "
+        f"FROM suggestions WHERE photo_id {_AMONG} AND {WAITING}",
         {"ids": id_list(photo_ids), "threshold": threshold},
     )
-    return [Suggestion(photo_id, tag_id, confidence, Source(source)) for photo_id, tag_id, confidence, source in rows]
+    keys, values = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+    table = Table(keys >> 32, keys & 0xFFFFFFFF, (values >> 8) / 1e9, values & 0xFF)
+    return table.take(np.argsort(-table.confidences, kind="stable"))
 
 
 def source_of(catalog: Catalog, photo_id: int, tag_id: int) -> Source | None:

@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from photoanno.catalog import decisions, photos
 from photoanno.catalog.database import Ids
 from photoanno.catalog.journal import SYNCED_FIELDS
 from photoanno.catalog.photos import Photo
-from photoanno.catalog.suggestions import Source
+from photoanno.catalog.suggestions import SOURCES, Source
 from photoanno.library import suggestions
 from photoanno.library.library import Library
 from photoanno.library.selection import whole
 from photoanno.names import fold
 
 _PAGE = 500
+_ARRAY_PAGE = 20_000
 
 
 @dataclass(frozen=True)
@@ -77,12 +80,15 @@ def details(library: Library, photo_ids: Ids) -> Details:
     offered: defaultdict[int, list[int]] = defaultdict(list)
     sums: defaultdict[int, float] = defaultdict(float)
     sources: dict[int, Source] = {}
-    for page in _pages(photo_ids):
-        for suggestion in suggestions.shown(library, page):
-            offered[suggestion.tag_id].append(suggestion.photo_id)
-            sums[suggestion.tag_id] += suggestion.confidence
-            sources.setdefault(suggestion.tag_id, suggestion.source)
     tree = library.tag_tree()
+    for page in _pages(photo_ids, _ARRAY_PAGE):
+        shown = suggestions.shown_table(library, page, tree)
+        order = np.argsort(shown.tag_ids, kind="stable")
+        tag_ids, starts = np.unique(shown.tag_ids[order], return_index=True)
+        for tag_id, rows in zip(tag_ids.tolist(), np.split(order, starts)[1:], strict=True):
+            offered[tag_id] += shown.photo_ids[rows].tolist()
+            sums[tag_id] += float(shown.confidences[rows].sum())
+            sources.setdefault(tag_id, SOURCES[shown.sources[rows[0]]])
     tags = [TagShare(tag_id, tree[tag_id].name, tree.text(tag_id), count) for tag_id, count in counts.items()]
     offers = [
         Offer(tag_id, tree[tag_id].name, tree.text(tag_id), sums[tag_id] / len(ids), sources[tag_id], ids)
@@ -119,5 +125,5 @@ def records(library: Library, photo_ids: Ids) -> Iterator[dict[str, Any]]:
             }
 
 
-def _pages(photo_ids: Ids) -> Iterator[Ids]:
-    return (photo_ids[start : start + _PAGE] for start in range(0, len(photo_ids), _PAGE))
+def _pages(photo_ids: Ids, size: int = _PAGE) -> Iterator[Ids]:
+    return (photo_ids[start : start + size] for start in range(0, len(photo_ids), size))

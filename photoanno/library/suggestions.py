@@ -1,7 +1,7 @@
 """Keeps the suggestion rows current, and reads them."""
 
+import itertools
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from photoanno.arrays import Floats, Ints
 from photoanno.catalog import suggestions
 from photoanno.catalog.database import Ids
-from photoanno.catalog.suggestions import Row, Source, Suggestion
+from photoanno.catalog.suggestions import SOURCES, Row, Source, Suggestion, Table
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.language.vocabulary import vocabulary
 from photoanno.learning.calibration import sigmoid
@@ -62,24 +62,34 @@ def refresh_tags(library: Library, tag_ids: Sequence[int]) -> None:
 
 def shown(library: Library, photo_ids: Ids) -> list[Suggestion]:
     """What the user is offered for these photos, best first."""
-    waiting = suggestions.waiting(library.catalog, photo_ids, library.settings.threshold)
-    return distinct(waiting, library.tag_tree()) if waiting else []
+    return shown_table(library, photo_ids, library.tag_tree()).rows()
+
+
+def shown_table(library: Library, photo_ids: Ids, tree: TagTree) -> Table:
+    return _distinct(suggestions.waiting(library.catalog, photo_ids, library.settings.threshold), tree)
 
 
 def distinct(best_first: Sequence[Suggestion], tree: TagTree) -> list[Suggestion]:
+    return _distinct(Table.of(best_first), tree).rows()
+
+
+def _distinct(best_first: Table, tree: TagTree) -> Table:
     """A few for each photo, with "beagle" standing for "dog" and "animal". Answering one lets the next through."""
-    implied: dict[tuple[int, int], float] = {}
-    for narrower in reversed(best_first):
-        for broader in tree.lineage(narrower.tag_id)[:-1]:
-            implied[narrower.photo_id, broader] = narrower.confidence
-    kept = []
-    words: defaultdict[int, int] = defaultdict(int)
-    for suggestion in best_first:
-        if implied.get(suggestion[:2], 0) < _NARROWER_SUFFICES * suggestion.confidence:
-            words[suggestion.photo_id] += suggestion.source is Source.MODEL
-            if suggestion.source is not Source.MODEL or words[suggestion.photo_id] <= _MOST_WORDS_A_PHOTO:
-                kept.append(suggestion)
-    return kept
+    photo_ids, tag_ids, confidences, sources = best_first
+    keys = photo_ids << 32 | tag_ids
+    by_key = np.argsort(keys)
+    tags, which = np.unique(tag_ids, return_inverse=True)
+    implied = np.zeros(len(keys))
+    for level in itertools.zip_longest(*(tree.lineage(tag_id)[:-1] for tag_id in tags.tolist()), fillvalue=0):
+        broader = (photo_ids << 32 | np.array(level)[which])[by_key]
+        rows = by_key[np.searchsorted(keys[by_key], broader).clip(max=len(keys) - 1)]
+        offered = keys[rows] == broader
+        np.maximum.at(implied, rows[offered], confidences[by_key][offered])
+    kept = implied < _NARROWER_SUFFICES * confidences
+    words = np.flatnonzero(kept & (sources == SOURCES.index(Source.MODEL)))
+    words = words[np.argsort(photo_ids[words], kind="stable")]
+    kept[words] = np.arange(len(words)) - np.searchsorted(photo_ids[words], photo_ids[words]) < _MOST_WORDS_A_PHOTO
+    return best_first.take(np.flatnonzero(kept))
 
 
 def record(tree: TagTree, suggestion: Suggestion) -> dict[str, Any]:

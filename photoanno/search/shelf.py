@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -33,16 +34,15 @@ class Mark(NamedTuple):
 class Shelf:
     """A snapshot. Photos that arrive later are not in it, and their ids are ignored."""
 
-    def __init__(self, catalog: Catalog, *, stack_pairs: bool) -> None:
+    def __init__(self, catalog: Catalog, months: Mapping[str, Ints], *, stack_pairs: bool) -> None:
         self._catalog = catalog
-        months = orders.by_month(catalog)
-        *dated, (_, undated) = months
-        self._oldest = np.concatenate([ids for _, ids in months]).astype(np.int64)
+        self._oldest = np.concatenate([months[month] for month in sorted(months)], dtype=np.int64)
+        undated = months[orders.UNDATED]
         self._newest = np.concatenate([self._oldest[: len(self._oldest) - len(undated)][::-1], undated])
         self.size = int(self._oldest.max(initial=0)) + 1
         self._months = np.zeros(self.size, np.int32)
-        for month, ids in dated:
-            self._months[ids] = int(str(month).replace("-", ""))
+        for month in months.keys() - {orders.UNDATED}:
+            self._months[months[month]] = int(month.replace("-", ""))
         self._places = np.zeros(self.size, np.int32)
         self._places[self._newest] = np.arange(len(self._newest))
         self.listed = np.zeros(self.size, bool)
@@ -104,16 +104,23 @@ class Shelf:
 
 
 class ShelfKeeper:
-    """Reads the shelf again only after the catalog's list of photos has changed."""
+    """Reads the catalog again only after its list of photos has changed, and during an import only the new months."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._lock = threading.Lock()
-        self._kept: tuple[tuple[int, bool], Shelf] | None = None
+        self._revision = orders.Revision(-1, 0)
+        self._months: dict[str, Ints] = {}
+        self._shelves: dict[bool, Shelf] = {}
 
     def current(self, *, stack_pairs: bool) -> Shelf:
         with self._lock:
-            state = orders.revision(self._catalog), stack_pairs
-            if self._kept is None or self._kept[0] != state:
-                self._kept = state, Shelf(self._catalog, stack_pairs=stack_pairs)
-            return self._kept[1]
+            if (now := orders.revision(self._catalog)) != self._revision:
+                if now.changes == self._revision.changes:
+                    self._months |= orders.by_month(self._catalog, self._revision.last_id)
+                else:
+                    self._months = orders.by_month(self._catalog, 0)
+                self._revision, self._shelves = now, {}
+            if stack_pairs not in self._shelves:
+                self._shelves[stack_pairs] = Shelf(self._catalog, self._months, stack_pairs=stack_pairs)
+            return self._shelves[stack_pairs]

@@ -6,29 +6,36 @@ from typing import Self
 import numpy as np
 
 from photoanno.arrays import Bools, Floats, Ints
+from photoanno.learning.calibration import sigmoid
 from photoanno.learning.paapl import Paapl
 
 # Ridges are in units of the mean variance of an axis. Few examples cannot afford to rely on the faint axes.
 _LEAST_RIDGE = 0.3
-_RIDGE_FOR_ONE_EXAMPLE = 100.0
+_RIDGE_FOR_ONE_EXAMPLE = 130.0
+_RIDGE_SAVED_BY_COVERAGE = 0.8
 _EXAMPLE_NOISE = 1.5
-_LOOKALIKES = 20
-_LOOKALIKES_WORTH = 4.0
+_NEAR_MISS = 0.1
+"""The target of a rejected photo, which was usually suggested for a reason. A tagged one has 1."""
+
+_LOOKALIKES = 12
+_LOOKALIKES_RIDGE = 5.0
+_LOOKALIKES_WORTH = 5.0
 """As how many examples the untagged photos that score highest count."""
 
-_PAAPL_RIDGE = 10.0
+_PAAPL_RIDGE = 5.0
 _PAAPL_EPOCHS = 2
-_PAAPL_AGGRESSIVENESS = 0.3
+_PAAPL_AGGRESSIVENESS = 0.2
 _PAAPL_CONSTANT = 0.3
-_PAAPL_UNTAGGED = 4
+_PAAPL_UNTAGGED, _PAAPL_MOST_UNTAGGED = 8, 1000
 """How many untagged photos it sees for each example."""
-_PAAPL_FOCUS = 0.05
+_PAAPL_FOCUS = 0.01
 """Untagged photos are drawn mostly from about this top share, since the rest already have a margin."""
 
-_CORRECTION_RIDGE = 3.0
+_CORRECTION_RIDGE = 1.0
 _ANCHORS = 100
-_ANSWER_NOISE, _ANCHOR_NOISE = 0.3, 3.0
-_REJECTED_LOGIT, _TAGGED_LOGIT = -3.0, 1.0
+_ANSWER_NOISE, _ANCHOR_NOISE = 0.3, 2.0
+_CORRECTION = 3.0
+"""The log-odds by which a photo should move if the model was sure of it and wrong."""
 
 
 @dataclass(frozen=True)
@@ -103,37 +110,40 @@ class Score:
         return type(self)(self.weights / np.float32(spread), self.examples / spread, self.background / spread)
 
 
-def ccd_score(examples: Examples) -> Score:
-    """CCD refitted with this tag as the label.
+def ccd_score(examples: Examples, coverage: float) -> Score:
+    """CCD refitted with this tag as the label. `coverage` is the share of the word's photos thought to be tagged.
 
     One word gives the latent space one dimension, the least-squares direction in whitened space. Equation 4.24 rises
     along it, so the direction ranks as the sample bank would, at the cost of one product a photo.
     """
-    ridge = _LEAST_RIDGE + _RIDGE_FOR_ONE_EXAMPLE / int(examples.has_tag.sum())
-    noise = np.full(len(examples.vectors), _EXAMPLE_NOISE)
-    return _regress(examples, examples.vectors, examples.has_tag.astype(float), noise, ridge).standard(examples)
+    ridge = _RIDGE_FOR_ONE_EXAMPLE * (1 - _RIDGE_SAVED_BY_COVERAGE * coverage**2) / int(examples.has_tag.sum())
+    targets, noise = np.where(examples.has_tag, 1, _NEAR_MISS), np.full(len(examples.vectors), _EXAMPLE_NOISE)
+    return _regress(examples, examples.vectors, targets, noise, _LEAST_RIDGE + ridge).standard(examples)
 
 
-def widened(score: Score, examples: Examples) -> Score:
-    """Leans towards the untagged photos that score highest, which mostly show the word too."""
+def widened(score: Score, examples: Examples, coverage: float) -> Score:
+    """Leans towards the untagged photos that score highest, which mostly show the word while coverage is low."""
     background, rows = examples.background, examples.likeliest(score.background)
-    if not len(rows := rows[: min(_LOOKALIKES, len(rows) // _LOOKALIKES)]):
+    if not len(rows := rows[: min(4 * _LOOKALIKES, len(rows) // 20)]):
         return score
-    ridge = _RIDGE_FOR_ONE_EXAMPLE / len(rows)
-    weights = background.weights(background.whitened(background.vectors[rows].mean(axis=0), ridge), ridge)
+    fading = np.exp(-4 * np.arange(len(rows), dtype=np.float32) / len(rows))
+    centre = background.whitened(fading @ background.vectors[rows] / fading.sum(), _LOOKALIKES_RIDGE)
+    weights = background.weights(centre, _LOOKALIKES_RIDGE)
     lookalikes = Score(weights, examples.vectors @ weights, background.vectors @ weights).standard(examples)
-    return score.plus(lookalikes, _LOOKALIKES_WORTH / (len(examples.vectors) + 2)).standard(examples)
+    share = _LOOKALIKES_WORTH * (1 - coverage**2) / (int(examples.has_tag.sum()) + 2)
+    return score.plus(lookalikes, share).standard(examples)
 
 
-def paapl_score(examples: Examples, guide: Score) -> Score:
+def paapl_score(examples: Examples, guide: Score, coverage: Floats) -> Score:
     """PAAPL with two labels, the tag and "something else", so that its scores compare across photos.
 
+    Its negatives are the rejected photos, and untagged ones that score high yet have a high (m,) `coverage`.
     It has no cheap way to leave an example out, so the `guide`'s figures stand in for those.
     """
     background, rows = examples.background, examples.likeliest(guide.background)
     if len(rows):
-        chances = 1 / (np.arange(len(rows)) / len(rows) + _PAAPL_FOCUS)
-        count = min(len(rows), _PAAPL_UNTAGGED * len(examples.vectors))
+        chances = (coverage[rows] ** 2 + 1e-6) / (np.arange(len(rows)) / len(rows) + _PAAPL_FOCUS)
+        count = min(len(rows), _PAAPL_UNTAGGED * len(examples.vectors), _PAAPL_MOST_UNTAGGED)
         rows = np.random.default_rng(0).choice(rows, count, replace=False, p=chances / chances.sum())
     points = background.whitened(np.vstack([examples.vectors, background.vectors[rows]]), _PAAPL_RIDGE)
     features = np.column_stack([points, np.full(len(points), _PAAPL_CONSTANT, np.float32)])
@@ -149,14 +159,12 @@ def paapl_score(examples: Examples, guide: Score) -> Score:
 def correction(examples: Examples, on_examples: Floats, on_background: Floats) -> Score:
     """What to add to a model's log-odds so that they fall near rejected photos, and hold on its other favourites."""
     anchors = examples.likeliest(on_background)[: min(_ANCHORS, int(examples.undecided.sum()) // 4)]
-    wanted = np.where(
-        examples.has_tag, np.maximum(on_examples, _TAGGED_LOGIT), np.minimum(on_examples, _REJECTED_LOGIT)
-    )
+    surprise = examples.has_tag - sigmoid(on_examples)
     return _regress(
         examples,
         np.vstack([examples.vectors, examples.background.vectors[anchors]]),
-        np.append(wanted - on_examples, np.zeros(len(anchors))),
-        np.repeat([_ANSWER_NOISE, _ANCHOR_NOISE], [len(wanted), len(anchors)]),
+        np.append(_CORRECTION * surprise, np.zeros(len(anchors))),
+        np.repeat([_ANSWER_NOISE, _ANCHOR_NOISE], [len(surprise), len(anchors)]),
         _CORRECTION_RIDGE,
     )
 

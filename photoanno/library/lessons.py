@@ -8,7 +8,7 @@ from photoanno.catalog.tag_tree import TagTree
 from photoanno.catalog.tags import holds_names
 from photoanno.catalog.teachings import Decided, Stored
 from photoanno.learning.discriminants import Examples
-from photoanno.learning.personal import NAME_WORTH, WORD_WORTH, Lesson, Opinion, Teaching, teach
+from photoanno.learning.personal import READ_NAME, TRAINED_WORD, Lesson, Opinion, Teaching, teach
 from photoanno.library.library import Library
 from photoanno.models.model import Head
 from photoanno.search.sample import Sample, draw, gather, thinned
@@ -16,10 +16,10 @@ from photoanno.search.space import Space
 
 _MOST_TAGGED, _MOST_REJECTED = 500, 300
 _FEWEST_WHILE_REFINING = 3
-_NAME_USEFUL_UP_TO = 30
+_NAME_USEFUL_UP_TO = 50
 _NAME_CAUTION = 0.7
 """In log-odds: a name that no photo has confirmed may mean something else to the user."""
-_THOROUGHNESS = 0.9
+_THOROUGHNESS = 0.95
 """The share of the photos showing a word that a keyworded library is taken to have tagged with it."""
 _GROWTH, _GROWTH_WHILE_REFINING = 1.25, 1.05
 
@@ -64,9 +64,9 @@ class Teacher:
         name = opinion = None
         if (word := self._space.scorer.words.get(tag_id)) is not None:
             said = (model.logits(part, np.array([word]))[:, 0] for part in (analysis, sample.analysis))
-            opinion = Opinion(next(said), next(said), WORD_WORTH)
+            opinion = Opinion(next(said), next(said), TRAINED_WORD)
         elif len(tagged) <= _NAME_USEFUL_UP_TO and (name := self._read_name(tag_id)):
-            opinion = Opinion(name.logits(analysis), name.logits(sample.analysis), NAME_WORTH)
+            opinion = Opinion(name.logits(analysis), name.logits(sample.analysis), READ_NAME)
         if not len(tagged) and opinion is None:
             return None
         has_tag = np.arange(len(analysis)) < len(chosen[0])

@@ -1,6 +1,7 @@
 """Reads photos' rows."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from enum import IntEnum
@@ -133,8 +134,14 @@ def hidden(catalog: Catalog, *, stacked: bool) -> Ints:
 
 def counts_by_folder(catalog: Catalog) -> dict[int, tuple[int, int]]:
     """How many photos each folder shows, and how many of them cannot be reached."""
-    rows = catalog.rows(
-        "SELECT folder_id, count(*), sum(status IN (1, 2)) FROM photos NOT INDEXED "
-        "WHERE NOT removed AND stacked_under IS NULL AND digest IS NOT NULL GROUP BY folder_id"
+    counted = "SELECT folder_id, count(*) FROM photos"
+    # All less the few that are not shown: that reads indexes, and not every photo's row.
+    counts = Counter(dict(catalog.rows(f"{counted} GROUP BY folder_id")))
+    unshown = (
+        "SELECT id FROM photos INDEXED BY photos_removed WHERE removed "
+        "UNION SELECT id FROM photos WHERE stacked_under IS NOT NULL UNION SELECT id FROM photos WHERE digest IS NULL"
     )
-    return {folder_id: (count, lost) for folder_id, count, lost in rows}
+    counts -= Counter(dict(catalog.rows(f"{counted} WHERE id IN ({unshown}) GROUP BY folder_id")))
+    unreachable = "SELECT id FROM photos INDEXED BY lost_photos_by_appearance WHERE status IN (1, 2)"
+    lost = dict(catalog.rows(f"{counted} WHERE id IN ({unreachable}) AND id NOT IN ({unshown}) GROUP BY folder_id"))
+    return {folder_id: (count, lost.get(folder_id, 0)) for folder_id, count in counts.items()}

@@ -1,7 +1,9 @@
 """Lists the photos under a folder, without opening any file."""
 
 import os
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -92,18 +94,18 @@ def walk(folder: Path) -> Iterator[Listing]:
         except OSError as error:
             yield Listing(relative, error=error.strerror or str(error))
             continue
-        for entry in sorted(folders, key=lambda entry: entry.name, reverse=True):
-            child = f"{relative}/{entry.name}" if relative else entry.name
+        for name, is_link in sorted(folders, reverse=True):
+            child = f"{relative}/{name}" if relative else name
             if not is_skipped_folder(child):
-                (linked if entry.is_symlink() else pending).append(child)
+                (linked if is_link else pending).append(child)
         yield listing
 
 
-def list_folder(top: Path, relative: str) -> tuple[Listing, list[os.DirEntry[str]]]:
-    """One directory's listing and its subdirectories. Raises OSError."""
+def list_folder(top: Path, relative: str) -> tuple[Listing, list[tuple[str, bool]]]:
+    """One directory's listing, and each subdirectory's name with whether it is a link. Raises OSError."""
     listing = Listing(relative)
     folders = []
-    with os.scandir(top / relative) as entries:
+    with _opened(top / relative) as directory, os.scandir(directory) as entries:
         for entry in entries:
             name = entry.name
             if name[0] == ".":
@@ -114,7 +116,7 @@ def list_folder(top: Path, relative: str) -> tuple[Listing, list[os.DirEntry[str
             try:
                 if not entry.is_file():
                     if entry.is_dir():
-                        folders.append(entry)
+                        folders.append((name, entry.is_symlink()))
                 elif suffix in _PHOTO or suffix == "xmp":
                     stat = entry.stat()
                     if suffix == "xmp":
@@ -131,6 +133,19 @@ def list_folder(top: Path, relative: str) -> tuple[Listing, list[os.DirEntry[str
                     raise
     listing.photos.sort()
     return listing, folders
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int | str]:
+    """With a descriptor, the system need not follow the whole path again for each file."""
+    if sys.platform == "win32":  # It has none for a directory, and its listings hold the sizes already.
+        yield str(folder)
+    else:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            yield descriptor
+        finally:
+            os.close(descriptor)
 
 
 def _identity(folder: Path) -> tuple[int, int] | str:

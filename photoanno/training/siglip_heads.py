@@ -9,7 +9,7 @@ import numpy as np
 from photoanno.arrays import Bools, Floats, Ints
 from photoanno.jobs import Job
 from photoanno.language.vocabulary import Entry, vocabulary
-from photoanno.learning.calibration import fit_logistic
+from photoanno.learning.calibration import Calibration, fit_logistic
 from photoanno.learning.ccd import ccd2
 from photoanno.learning.logistic import fit_near_prior
 from photoanno.learning.moments import Affine, Moments, unit_rows
@@ -22,6 +22,7 @@ _PERCENT = 100
 """Cosines are taken in per cent, where one step is about one step of log-odds."""
 _TEXT_PRIOR = 70
 _LEAST_MENTIONS = 5
+_FOLDS = 5
 _NEIGHBOURS = 10
 # How firmly a fitted number is drawn to its prior, as the precision of a Gaussian.
 _FREE = 0.01
@@ -116,13 +117,26 @@ def _nearest(likeness: Floats) -> Ints:
 
 
 def _taught_words(texts: Floats, vectors: Floats, present: Bools, known: Bools) -> Affine:
-    """Each word's weights are drawn towards its text vector, not towards zero, which helps where photos are few."""
-    rows = known.any(axis=1)
-    mean, one_group = vectors[rows].mean(axis=0), np.zeros(rows.sum(), int)
-    weights, levels = fit_near_prior(
-        vectors[rows] - mean, one_group, present[rows], known[rows], _TEXT_PRIOR * texts, _TAUGHT_STIFFNESS, steps=200
-    )
-    return Affine.around(mean, weights.T, levels[0])
+    """Each word's weights are drawn towards its text vector, not towards zero, which helps where photos are few.
+
+    The pull that ranks best also makes the heads too modest, so they are calibrated on photos left out in turn.
+    """
+    labelled = known.any(axis=1)
+    vectors, present, known = vectors[labelled], present[labelled], known[labelled]
+    mean, one_group = vectors.mean(axis=0), np.zeros(len(vectors), int)
+
+    def fit(counted: Bools) -> Affine:
+        weights, levels = fit_near_prior(
+            vectors - mean, one_group, present, counted, _TEXT_PRIOR * texts, _TAUGHT_STIFFNESS, steps=100
+        )
+        return Affine.around(mean, weights.T, levels[0])
+
+    unseen = np.empty(present.shape)
+    for fold in range(_FOLDS):
+        left_out = np.arange(len(vectors)) % _FOLDS == fold
+        unseen[left_out] = fit(known & ~left_out[:, None])(vectors[left_out])
+    heads, calibration = fit(known), Calibration.fit(unseen[None], present, known)
+    return Affine(heads.weights * calibration.weights[0], heads.offset * calibration.weights[0] + calibration.biases)
 
 
 def _usage(contrasts: Floats, photos: Photos, judged: Judgements) -> Floats:

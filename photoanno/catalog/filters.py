@@ -8,13 +8,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from photoanno.arrays import Floats, Ints
+from photoanno.arrays import Ints
 from photoanno.catalog import folders
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
-from photoanno.catalog.suggestions import WAITING
 from photoanno.names import fold, readable
 
 _PHOTOS = "SELECT id FROM photos WHERE"
@@ -106,16 +103,6 @@ def decided(catalog: Catalog, tag_ids: Ids, *, confirmed: bool) -> Ints:
     state = "state > 0" if confirmed else "state = -1"
     sql = f"SELECT photo_id FROM json_each(?) CROSS JOIN decisions ON tag_id = value WHERE {state}"
     return catalog.ids(sql, [id_list(tag_ids)])
-
-
-def waiting(catalog: Catalog, tag_ids: Ids | None, threshold: float) -> tuple[Ints, Floats]:
-    """The photo and the confidence of each waiting suggestion of these tags, or of any tag."""
-    chosen = "true" if tag_ids is None else "suggestions.tag_id IN (SELECT value FROM json_each(:tags))"
-    packed = catalog.ids(
-        f"SELECT photo_id << 24 | CAST(confidence * 0xFFFFFF AS INTEGER) FROM suggestions WHERE {chosen} AND {WAITING}",
-        {"tags": id_list(() if tag_ids is None else tag_ids), "threshold": threshold},
-    )
-    return packed >> 24, ((packed & 0xFFFFFF) / 0xFFFFFF).astype(np.float32)
 
 
 def _any_case(letter: str) -> str:

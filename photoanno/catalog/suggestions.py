@@ -1,14 +1,16 @@
 """Rows for each photo's top suggestions. They are derived, so rewriting them never touches a decision."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from photoanno.arrays import Floats, Ints
+from photoanno.arrays import Bools, Floats, Ints
+from photoanno.catalog import photos
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
+from photoanno.catalog.tag_tree import TagTree
 
 # Each tag paired with every tag above it, as one number.
 _NARROWER_AND_BROADER = """(WITH RECURSIVE above(tag, broader) AS (
@@ -18,16 +20,13 @@ _NARROWER_AND_BROADER = """(WITH RECURSIVE above(tag, broader) AS (
 
 _MUTED_OR_DELETED = "(SELECT id FROM tags WHERE muted OR NOT listed AND id NOT IN (SELECT tag_id FROM words))"
 
-WAITING = f"""confidence >= :threshold AND suggestions.tag_id NOT IN {_MUTED_OR_DELETED} AND NOT EXISTS (
+_WAITING = f"""confidence >= :threshold AND suggestions.tag_id NOT IN {_MUTED_OR_DELETED} AND NOT EXISTS (
     SELECT 1 FROM decisions said WHERE said.photo_id = suggestions.photo_id AND said.state AND (
         said.tag_id = suggestions.tag_id
         OR said.state > 0 AND (said.tag_id << 32 | suggestions.tag_id) IN {_NARROWER_AND_BROADER}
         OR said.state = -1 AND (suggestions.tag_id << 32 | said.tag_id) IN {_NARROWER_AND_BROADER}))"""
 """The condition under which a row of `suggestions` is shown. A tagged beagle is a dog; what is no dog is no beagle."""
 
-_LISTED = """suggestions.photo_id NOT IN (
-    SELECT id FROM photos INDEXED BY photos_removed WHERE removed
-    UNION ALL SELECT id FROM photos WHERE :stacked AND stacked_under IS NOT NULL)"""
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
 
 
@@ -108,7 +107,7 @@ def waiting(catalog: Catalog, photo_ids: Ids, threshold: float) -> Table:
     [texts] = catalog.rows(
         "SELECT group_concat(photo_id << 32 | tag_id), "
         f"group_concat(CAST(confidence * 1e9 + 0.5 AS INTEGER) << 8 | CASE source {source} END) "
-        f"FROM suggestions WHERE photo_id {_AMONG} AND {WAITING}",
+        f"FROM suggestions WHERE photo_id {_AMONG} AND {_WAITING}",
         {"ids": id_list(photo_ids), "threshold": threshold},
     )
     keys, values = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
@@ -121,18 +120,48 @@ def source_of(catalog: Catalog, photo_id: int, tag_id: int) -> Source | None:
     return Source(source) if source else None
 
 
-def counts(catalog: Catalog, threshold: float, *, stacked: bool) -> dict[int, int]:
+def by_tag(catalog: Catalog, tag_ids: Ids, threshold: float) -> Iterator[tuple[int, Ints]]:
+    """The photos that wait under each tag, removed ones included."""
+    tree = TagTree(catalog)
+    for tag_id in map(int, tag_ids):
+        ids = catalog.ids("SELECT photo_id FROM suggestions WHERE tag_id = ? AND confidence >= ?", [tag_id, threshold])
+        if len(ids):
+            yield tag_id, ids[_unanswered(catalog, tree, tag_id, ids)]
+
+
+def counts(catalog: Catalog, tag_ids: Ids, threshold: float, *, stacked: bool) -> dict[int, int]:
     """How many photos wait under each tag."""
-    sql = f"SELECT tag_id, count(*) FROM suggestions WHERE {WAITING} AND {_LISTED} GROUP BY tag_id"
-    return dict(catalog.rows(sql, {"threshold": threshold, "stacked": stacked}))
+    hidden = photos.hidden(catalog, stacked=stacked)
+    found = {
+        tag_id: len(ids) - int(np.isin(ids, hidden, kind="table").sum())
+        for tag_id, ids in by_tag(catalog, tag_ids, threshold)
+    }
+    return {tag_id: count for tag_id, count in found.items() if count}
 
 
 def queue(catalog: Catalog, tag_id: int, threshold: float, *, stacked: bool) -> tuple[Ints, Floats]:
     """The photos that wait under a tag and their confidences, surest first."""
     packed = catalog.ids(
         "SELECT CAST(confidence * 0xFFFFFF AS INTEGER) << 32 | photo_id FROM suggestions "
-        f"WHERE tag_id = :tag AND {WAITING} AND {_LISTED}",
-        {"tag": tag_id, "threshold": threshold, "stacked": stacked},
+        "WHERE tag_id = ? AND confidence >= ?",
+        [tag_id, threshold],
     )
+    ids = packed & 0xFFFFFFFF
+    listed = np.isin(ids, photos.hidden(catalog, stacked=stacked), kind="table", invert=True)
+    packed = packed[listed & _unanswered(catalog, TagTree(catalog), tag_id, ids)]
     packed = np.sort(packed)[::-1]
     return packed & 0xFFFFFFFF, ((packed >> 32) / 0xFFFFFF).astype(np.float32)
+
+
+def _unanswered(catalog: Catalog, tree: TagTree, tag_id: int, photo_ids: Ints) -> Bools:
+    """`_WAITING` for all photos under one tag, with three ranges of an index in place of a search for each row."""
+    if not len(photo_ids) or tree[tag_id].muted or not (tree[tag_id].listed or tag_id in tree.word_tags.values()):
+        return np.zeros(len(photo_ids), bool)
+    decided = "SELECT photo_id FROM decisions WHERE tag_id"
+    answered = catalog.ids(
+        f"{decided} = :tag AND state < 0 "
+        f"UNION ALL {decided} IN (SELECT value FROM json_each(:family)) AND state > 0 "
+        f"UNION ALL {decided} IN (SELECT value FROM json_each(:above)) AND state = -1",
+        {"tag": tag_id, "family": id_list(tree.family([tag_id])), "above": id_list(tree.lineage(tag_id)[:-1])},
+    )
+    return np.isin(photo_ids, answered, kind="table", invert=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from photoanno.arrays import Bools, Ints
-from photoanno.catalog import filters
+from photoanno.catalog import filters, suggestions
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.names import fold, fold_path, writable
@@ -47,7 +47,7 @@ _SAME_TYPES = ({"jpg", "jpeg", "jfif"}, {"tif", "tiff"}, {"heic", "heif", "hif"}
 def matching(term: Filter, catalog: Catalog, shelf: Shelf, tree: TagTree, threshold: float) -> Bools:
     """For every filter but "suggested", which also ranks."""
     if term.name == "is":
-        return _in_state(term, catalog, shelf, threshold)
+        return _in_state(term, catalog, shelf, tree, threshold)
     if term.name == "rating":
         low, high = ranges.numbers(term)
         if not low <= 0 <= high:
@@ -65,12 +65,15 @@ def tags_named(tree: TagTree, text: str) -> list[int]:
     return [tag_id for tag_id in found if fold_path(tree.path(tag_id)) == fold_path(path)] or found
 
 
-def _in_state(term: Filter, catalog: Catalog, shelf: Shelf, threshold: float) -> Bools:
+def _in_state(term: Filter, catalog: Catalog, shelf: Shelf, tree: TagTree, threshold: float) -> Bools:
     state = fold(term.value).replace("labeled", "labelled")
     if state not in STATES:
         raise term.error(f"“is:” takes one of: {', '.join(sorted(STATES))}.")
     if state == "suggested":
-        return shelf.mask(filters.waiting(catalog, None, threshold)[0])
+        waiting = np.zeros(shelf.size, bool)
+        for _, photo_ids in suggestions.by_tag(catalog, [tag.id for tag in tree.live], threshold):
+            waiting[shelf.standing_for(photo_ids)] = True
+        return waiting
     found = shelf.mask(filters.in_state(catalog, _OPPOSITES.get(state, state)))
     return ~found if state in _OPPOSITES else found
 

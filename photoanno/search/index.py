@@ -100,7 +100,8 @@ class Index:
 
     def lookup(self, photo_ids: Ints) -> Iterator[tuple[Ints, Analysis]]:
         """The analyses of those photos that have one, a segment at a time, with their positions in `photo_ids`."""
-        for segment in self.segments():
+        first_ids = set((np.unique(photo_ids // SEGMENT_ROWS) * SEGMENT_ROWS).tolist())
+        for segment in (segment for segment in self.segments() if segment.first_id in first_ids):
             rows = photo_ids - segment.first_id
             positions = np.flatnonzero((rows >= 0) & (rows < SEGMENT_ROWS))
             positions = positions[segment.present[rows[positions]]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from photoanno.arrays import Bools
-from photoanno.catalog import filters
+from photoanno.catalog import filters, suggestions
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.jobs import Job
@@ -94,8 +94,10 @@ class Matcher:
             self.notices.append(Notice(f"There is no tag “{term.value}”.", start, term.end, near))
         if term.name != "suggested":
             return Match(filtering.matching(term, self._catalog, self._shelf, self._tree, self._threshold))
-        waiting = filters.waiting(self._catalog, filtering.tags_named(self._tree, term.value), self._threshold)
-        confidences = self._shelf.spread(*waiting)
+        confidences = np.zeros(self._shelf.size, np.float32)
+        for tag_id in filtering.tags_named(self._tree, term.value):
+            ids, sure = suggestions.queue(self._catalog, tag_id, self._threshold, stacked=False)
+            np.maximum.at(confidences, self._shelf.standing_for(ids), sure[ids < self._shelf.size])
         with np.errstate(divide="ignore"):
             return Match(confidences > 0, np.log(confidences))
 

@@ -64,12 +64,6 @@ class Shelf:
         found[self.standing_for(photo_ids)] = True
         return found
 
-    def spread(self, photo_ids: Ints, values: Floats) -> Floats:
-        """The highest value of each photo, or 0."""
-        highest = np.zeros(self.size, np.float32)
-        np.maximum.at(highest, self.standing_for(photo_ids), values[photo_ids < self.size])
-        return highest
-
     def ranked(self, chosen: Bools, scores: Floats) -> Ints:
         """Highest score first, and newest first among equals."""
         ids = np.flatnonzero(chosen)

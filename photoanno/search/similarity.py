@@ -20,6 +20,7 @@ _SHARE_OF_BEST = 0.6
 _LEAST_SHORTLIST = 3000
 _SHORTLIST_SHARE = 0.008
 _MOST_EXAMPLES = 1000
+_STRIDE = 11
 _SAMPLE = 256
 
 
@@ -91,7 +92,9 @@ def _shortlist(example: Example, left: Bools, job: Job) -> Iterator[tuple[Ints, 
             left[ids] ^= wanted
             count += np.count_nonzero(wanted)
     size = max(_LEAST_SHORTLIST, int(_SHORTLIST_SHARE * count))
-    bound = min(int(np.partition(distances, size, axis=None)[size]), BITS) if count > size else BITS
+    bound = BITS
+    if count > size:  # A sample tells well enough which distance lets that many through.
+        bound = min(int(np.sort(distances.ravel()[::_STRIDE].astype(np.int32))[size // _STRIDE]), BITS)
     for segment, row in zip(example.segments, distances, strict=True):
         if len(near := np.flatnonzero(row <= bound)):
             yield near + segment.first_id, example.closeness(segment, near)

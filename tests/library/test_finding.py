@@ -305,3 +305,18 @@ def test_any_text_is_safe_to_type(find):
 
     check()
     assert len(find("")) == 6
+
+
+def test_waiting_by_tag_agrees_with_waiting_by_photo(rank):
+    library, ids = rank.library, rank.ids("abcdef")
+    rank.believe(0, "abcdef", dog=[0.9] * 6)
+    rank.tag("a", "Pets|Dogs")
+    rank.tag("b", "Pets|Dogs|Rex")
+    rank.tag("cf", "Pets")
+    rank.reject("d", "Pets")
+    rank.tag("e", "Pets|Dogs")
+    tagging.remove(library, rank.ids("e"), tagging.known_tags(library, "Dogs"), Job())
+    assert {offer.photo_id for offer in suggestions.shown(library, ids)} == set(rank.ids("cf"))
+    assert rank(finding.SUGGESTED) == rank("suggested:dogs") == "fc"
+    organising.set_muted(library, tagging.known_tags(library, "Dogs"), True)
+    assert (suggestions.shown(library, ids), rank(finding.SUGGESTED), rank("suggested:dogs")) == ([], "", "")

@@ -42,7 +42,7 @@ def build_deb(app: Path, icon: Path, out: Path) -> None:
     (tree / "usr" / "bin").mkdir()
     (tree / "usr" / "bin" / "photoanno").symlink_to("/opt/photoanno/photoanno")
     deb = out / f"photoanno_{__version__}_{architecture}.deb"
-    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", tree, deb], check=True)
+    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, deb], check=True)
 
 
 def system_notices(app: Path) -> str:

@@ -10,7 +10,6 @@ from photoanno.arrays import Ints
 from photoanno.catalog import photos
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
-from photoanno.catalog.journal import SYNCED_FIELDS
 from photoanno.catalog.photos import Photo, Removal, Status
 from photoanno.names import fold, readable
 
@@ -140,22 +139,6 @@ def settle(catalog: Catalog, arrival: Arrival, photo: Photo | None, facts: Mappi
         assignments = ", ".join(f"{column} = :{column}" for column in values)
         catalog.run(f"UPDATE photos SET {assignments} WHERE id = :id", {**values, "id": photo.id})
         return photo.id
-
-
-def inherit(catalog: Catalog, photo_id: int, source_id: int) -> None:
-    """Gives a new photo all that the user has said about another."""
-    pair = {"photo": photo_id, "source": source_id}
-    columns = ", ".join(SYNCED_FIELDS)
-    catalog.run(
-        f"UPDATE photos SET ({columns}) = (SELECT {columns} FROM photos WHERE id = :source) WHERE id = :photo", pair
-    )
-    catalog.run(
-        "INSERT OR REPLACE INTO decisions SELECT :photo, tag_id, state FROM decisions WHERE photo_id = :source", pair
-    )
-    catalog.run(
-        "INSERT INTO album_photos SELECT album_id, :photo, member FROM album_photos WHERE photo_id = :source", pair
-    )
-    catalog.run("INSERT OR IGNORE INTO unsynced (photo_id) VALUES (:photo)", pair)
 
 
 def restack(catalog: Catalog, folder_id: int) -> None:

@@ -9,15 +9,18 @@ import numpy as np
 from photoanno.arrays import Ints
 from photoanno.catalog import analyses, photos
 from photoanno.catalog.photos import Photo
+from photoanno.errors import UserError
 from photoanno.jobs import Job
 from photoanno.library import suggestions
 from photoanno.library.batches import in_batches
 from photoanno.library.library import Change, Library
 from photoanno.library.reading import analyse_files
 from photoanno.models.model import Analysis
+from photoanno.workers import Failure
 
 MOST_REFINING_WORKERS = 4  # Each holds its own copy of the deep model.
 _LOOK_AHEAD = 8
+_FAILURES_IN_A_ROW = 16
 
 
 def analyse(library: Library, job: Job) -> None:
@@ -26,12 +29,17 @@ def analyse(library: Library, job: Job) -> None:
         wanting = analyses.wanting(library.catalog, space.model.id)
         if not len(wanting):
             continue
-        job.begin("Refining" if position else "Analysing", len(wanting))
+        stage = "Refining" if position else "Analysing"
+        job.begin(stage, len(wanting))
         workers = min(library.cores, MOST_REFINING_WORKERS) if position else library.cores
         work = functools.partial(analyse_files, space.name)
+        failures = 0
         for batch in in_batches(work, _in_turn(library, wanting), job, workers):
-            # A file that fails here has changed or gone since it was read, which is for the next scan to find.
             done = [(photo.id, result) for photo, result in batch if isinstance(result, Analysis)]
+            failures = 0 if done else failures + len(batch)
+            # These files have all been read before. One that fails has changed; a run of them means the model has.
+            if failures >= min(_FAILURES_IN_A_ROW, max(len(wanting), 2)) and isinstance(last := batch[-1][1], Failure):
+                raise UserError(f"{stage} stopped. {last.reason}")
             with library.catalog.write():
                 for photo_id, analysis in done:
                     space.index.store([photo_id], analysis)

@@ -1,5 +1,7 @@
 """A tiny fingerprint of a picture, which recognises a photo after its file has been rewritten."""
 
+import itertools
+
 import numpy as np
 from PIL import Image
 
@@ -28,3 +30,12 @@ def likeness(one: bytes, other: bytes) -> float:
         return float(np.abs(first - second).max() <= 2)
     turns = [np.rot90(flipped, quarter) for flipped in (b, b.T) for quarter in range(4)]
     return float(max((a * turned).mean() for turned in turns) / (a.std() * b.std()))
+
+
+def likeness_to_a_part(whole: bytes, part: bytes) -> float:
+    """The best likeness of `part` to any crop of `whole` that keeps at least half of each side."""
+    grey = Image.frombytes("L", (_SIDE, _SIDE), whole[:-3])
+    spans = [(start, end) for start, end in itertools.combinations(range(_SIDE + 1), 2) if end - start >= _SIDE // 2]
+    boxes = ((left, top, right, bottom) for left, right in spans for top, bottom in spans)
+    crops = (grey.resize(grey.size, Image.Resampling.BILINEAR, box) for box in boxes)
+    return max(likeness(crop.tobytes() + whole[-3:], part) for crop in crops)

@@ -9,9 +9,10 @@ from photoanno.catalog.arrivals import Arrival
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.photos import Photo, Status
 from photoanno.errors import UserError
-from photoanno.library.appearance import likeness
+from photoanno.library.appearance import likeness, likeness_to_a_part
 from photoanno.library.reading import Reading, digest_of
 
+_CROPPED = 0.75
 _EDITED = 0.93
 _UNTOUCHED = 0.995
 
@@ -68,7 +69,10 @@ def _is_edit_of(photo: Photo, reading: Reading) -> bool:
     if photo.appearance is None:
         return photo.status is not Status.MISSING or photo.removed > 0  # It never read before.
     facts, alike = reading.metadata, likeness(photo.appearance, reading.appearance)
-    if photo.taken and facts.taken:
-        return (photo.taken, photo.camera) == (facts.taken, facts.camera) or alike >= _UNTOUCHED
+    if photo.taken and facts.taken and (photo.taken, photo.camera) != (facts.taken, facts.camera):
+        return alike >= _UNTOUCHED
     copied_in_part = (photo.problem or reading.flaw) and (photo.width, photo.height) == (reading.width, reading.height)
-    return alike >= _EDITED or bool(copied_in_part)
+    if alike >= _EDITED or copied_in_part:
+        return True
+    # The time alone is not enough: a camera whose clock is reset gives many pictures the same one.
+    return bool(photo.taken and facts.taken) and likeness_to_a_part(photo.appearance, reading.appearance) >= _CROPPED

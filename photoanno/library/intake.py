@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from photoanno.arrays import Ints
-from photoanno.catalog import analyses, arrivals, folders
+from photoanno.catalog import analyses, arrivals, folders, photos, succession
 from photoanno.catalog.arrivals import Arrival
 from photoanno.catalog.photos import Photo, Status
 from photoanno.jobs import Job
@@ -41,6 +41,24 @@ class Intake:
         """Moves come first: they need no decoding, and an exact match must win over a mere likeness."""
         self._relink(arrivals.maybe_moved(self.library.catalog, folder_ids))
         self._read(arrivals.waiting(self.library.catalog, folder_ids))
+
+    def follow_copies(self) -> None:
+        """A move between drives is a copy, and only later a deletion. The photo then takes the copy's place."""
+        catalog = self.library.catalog
+        if not (pairs := succession.missing_with_later_copies(catalog)):
+            return
+        with catalog.write():
+            for photo, copy in zip(*(photos.each(catalog, list(ids)) for ids in (pairs, pairs.values())), strict=True):
+                succession.inherit(catalog, photo.id, copy.id)
+                file = Arrival(0, copy.folder_id, copy.path, copy.size, copy.mtime_ns)
+                arrivals.settle(
+                    catalog, file, photo, {"status": Status.OK, "digest": copy.digest, "problem": copy.problem}
+                )
+                succession.retire(catalog, copy.id)
+                self._touched_folders.add(copy.folder_id)
+            self._restack()
+        self.moved += len(pairs)
+        self.library.announce(Change.PHOTOS | Change.EDITS)
 
     def _relink(self, arrival_ids: Ints) -> None:
         if not len(arrival_ids):
@@ -97,7 +115,7 @@ class Intake:
         else:
             self.updated += 1
         if source:
-            arrivals.inherit(catalog, photo_id, source.id)
+            succession.inherit(catalog, photo_id, source.id)
         if photo and photo.appearance != reading.appearance:
             analyses.mark_stale(catalog, photo_id)
         space.index.store([photo_id], reading.analysis)

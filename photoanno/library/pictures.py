@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 import uuid
+import zlib
 
 from PIL import Image
 
@@ -41,7 +42,8 @@ class Pictures:
         """A JPEG of up to `THUMBNAIL_SIDE` pixels, or None where the file cannot be read now."""
         if photo.digest is None:
             return None
-        cached = self._folder / f"{photo.digest.hex()}.jpg"
+        # A sidecar can turn a picture without changing its file.
+        cached = self._folder / f"{photo.digest.hex()}-{zlib.crc32(photo.appearance or b''):08x}.jpg"
         with contextlib.suppress(OSError):
             os.utime(cached)
             return cached.read_bytes()

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from photoanno.catalog import analyses
+from photoanno.errors import UserError
 from photoanno.jobs import Cancelled, Job
 from photoanno.library import analysing, tagging
 from photoanno.library.library import Library
@@ -34,6 +35,13 @@ def test_file_that_changed_is_left_to_the_next_scan(library, photos):
         os.utime(path, (0, 0))
     analysing.analyse(library, Job())
     assert len(wanting(library)) == 6
+
+
+def test_model_that_fails_on_every_photo_is_reported(library):
+    library.catalog.run("UPDATE analyses SET stale = 1")
+    library.spaces[0].name = "deleted.npz"
+    with pytest.raises(UserError, match=r"Analysing stopped.*deleted\.npz"):
+        analysing.analyse(library, Job())
 
 
 def test_builtin_model_stands_in_for_one_that_is_gone(catalog_path):

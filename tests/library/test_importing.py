@@ -4,7 +4,7 @@ import sys
 import unicodedata
 
 import pytest
-from PIL import ImageEnhance
+from PIL import Image, ImageEnhance
 
 from photoanno.errors import UserError
 from photoanno.jobs import Cancelled, Job
@@ -197,6 +197,30 @@ def test_another_picture_under_a_known_name_is_new(library, photos):
     (photos / "cat.jpg").write_bytes(first)
     rescan(library)
     assert states(library) == [("cat.jpg", "ok", ["Tom"])]
+
+
+def test_same_time_and_camera_make_a_crop_the_same_photo_but_not_another_picture(library, photos):
+    for name in ("cat", "coffee"):
+        tag(library, photos / f"{name}.jpg", f"was {name}")
+    save_photo(photos / "cat.jpg", "rocket", taken="2024:07:02 12:00:00", camera="Test One")
+    with Image.open(photos / "coffee.jpg") as coffee:
+        coffee.crop((130, 20, 490, 330)).save(photos / "coffee.jpg", exif=coffee.getexif())
+    rescan(library)
+    assert states(library) == [("cat.jpg", "missing", ["was cat"]), ("coffee.jpg", "ok", ["was coffee"])]
+
+
+@pytest.mark.parametrize("comment", [b"", b"rewritten"])
+def test_photo_follows_a_copy_that_outlives_its_original(library, photos, comment):
+    tag(library, photos / "cat.jpg", "Tom")
+    copy = save_photo(
+        photos / "new" / "tom.jpg", "cat", taken="2024:07:02 12:00:00", camera="Test One", comment=comment
+    )
+    rescan(library)
+    tag(library, copy, "Best")
+    (photos / "cat.jpg").unlink()
+    rescan(library)
+    assert states(library) == [("tom.jpg", "ok", ["Best", "Tom"])]
+    assert [record["status"] for record in listing(library)] == ["ok"] * 6
 
 
 def test_half_copied_file_is_flagged_then_read_again(library, photos):

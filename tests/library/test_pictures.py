@@ -41,7 +41,7 @@ def test_thumbnail_cache_drops_its_oldest_at_the_cap(library):
     os.utime(old, (0, 0))
     library.change_settings(cache_megabytes=1)
     Pictures(library).thumbnail(photo(library))
-    assert [path.stem for path in old.parent.iterdir()] == [photo(library).digest.hex()]
+    assert [path.stem[:32] for path in old.parent.iterdir()] == [photo(library).digest.hex()]
 
 
 def test_damaged_previews_are_made_again(catalog_path):

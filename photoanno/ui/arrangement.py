@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from photoanno.ui.actions import When
 from photoanno.ui.base.widgets import Surface, column
+from photoanno.ui.browser.listing import Listing
+from photoanno.ui.browser.places import Kind
 from photoanno.ui.browser.stage import Stage
 from photoanno.ui.commands import Commands
 from photoanno.ui.inspector.inspector import Inspector
@@ -34,7 +36,6 @@ class Arrangement(QObject):
         sidebar: Sidebar,
         toolbar: QWidget,
         stage: Stage,
-        banner: QWidget,
         inspector: Inspector,
         status: StatusBar,
         commands: Commands,
@@ -42,11 +43,11 @@ class Arrangement(QObject):
         super().__init__(window)
         self._window, self._sidebar, self._toolbar, self._stage = window, sidebar, toolbar, stage
         self._inspector, self._status, self._commands = inspector, status, commands
-        self._empty = False
+        self._empty = self._lists_files = False
         self._widths = _PANEL_WIDTHS
         self._before_full_screen: tuple[Qt.WindowState, bool] | None = None
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part in (sidebar, Surface("canvas", column(toolbar, stage, banner, spacing=0)), inspector):
+        for part in (sidebar, Surface("canvas", column(toolbar, stage, spacing=0)), inspector):
             self._splitter.addWidget(part)
         self._splitter.setStretchFactor(1, 1)
         window.setCentralWidget(Surface("panel", column(self._splitter, status, spacing=0)))
@@ -85,12 +86,11 @@ class Arrangement(QObject):
             **{name: self._commands[name].isChecked() for name in _SWITCHES},
         }
 
-    def follow_library(self, *, empty: bool) -> None:
+    def follow(self, listing: Listing) -> None:
         """An empty library is one large drop target."""
-        self._commands.allow(When.LIBRARY, not empty)
-        if empty != self._empty:
-            self._empty = empty
-            self._show_panels()
+        self._empty, self._lists_files = listing.library_is_empty, listing.kind is Kind.PROBLEMS
+        self._commands.allow(When.LIBRARY, not self._empty)
+        self._show_panels()
 
     def _note_widths(self) -> None:
         left, _, right = self._splitter.sizes()
@@ -100,7 +100,7 @@ class Arrangement(QObject):
         wanted = {name: self._commands[name].isChecked() for name in _SWITCHES}
         framed = self._before_full_screen is None
         self._sidebar.setVisible(wanted["show_sidebar"] and framed and not self._empty)
-        self._inspector.setVisible(wanted["show_inspector"] and not self._empty)
+        self._inspector.setVisible(wanted["show_inspector"] and not self._empty and not self._lists_files)
         self._inspector.preview.setVisible(not self._stage.viewing)
         self._toolbar.setVisible(framed and not self._empty)
         self._status.setVisible(framed and not self._empty)

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from photoanno.ui.actions import ACTIONS, MENUS, Action, Area, Menu, When
 from photoanno.ui.base.widgets import pop_up
 
+_REPEATING = {"next", "previous", "zoom_in", "zoom_out"}
+"""A held key must not answer suggestions that nobody has seen."""
 _MAC_ROLES = {
     "quit": QAction.MenuRole.QuitRole,
     "about": QAction.MenuRole.AboutRole,
@@ -52,6 +54,7 @@ class Commands(QObject):
         made = QAction(action.title, self)
         made.setShortcuts([QKeySequence(key) for key in action.keys])
         made.setCheckable(action.checkable)
+        made.setAutoRepeat(action.id in _REPEATING)
         made.setEnabled(not action.when)
         made.setMenuRole(_MAC_ROLES.get(action.id, QAction.MenuRole.NoRole))
         made.setShortcutVisibleInContextMenu(True)
@@ -65,6 +68,9 @@ class Commands(QObject):
                 target.addSeparator()
             elif isinstance(entry, Menu):
                 if not enabled_only or any(action.when in self._state for action in entry.actions()):
-                    self._fill(target.addMenu(entry.title), entry, enabled_only=enabled_only)
+                    self._fill(submenu := target.addMenu(entry.title), entry, enabled_only=enabled_only)
+                    first = submenu.actions()[0]
+                    first.enabledChanged.connect(submenu.menuAction().setEnabled)
+                    submenu.menuAction().setEnabled(first.isEnabled())
             elif not enabled_only or entry.when in self._state:
                 target.addAction(self._actions[entry.id])

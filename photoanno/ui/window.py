@@ -95,7 +95,7 @@ class Window(QMainWindow):
             self.grid, (upkeep.worker, self.models.worker, self.files.exports, editor, *followers), commands
         )
         self.arrangement = Arrangement(
-            self, self.sidebar, self.toolbar, self.stage, self.notices, self.inspector, self.status, commands
+            self, self.sidebar, self.toolbar, self.stage, self.inspector, self.status, commands
         )
 
     def _introduce(self) -> None:
@@ -109,7 +109,7 @@ class Window(QMainWindow):
         self.upkeep.problems_wanted.connect(lambda: self.navigator.go(places.PROBLEMS))
         self.grid.looked.connect(lambda: setattr(self.library, "first_in_line", self.grid.in_view))
         browser.shown.connect(lambda: self.toolbar.follow(browser.listing))
-        browser.shown.connect(lambda: self.arrangement.follow_library(empty=browser.listing.library_is_empty))
+        browser.shown.connect(lambda: self.arrangement.follow(browser.listing))
         browser.shown.connect(self._start_the_rest, Qt.ConnectionType.SingleShotConnection)
         browser.refused.connect(search_box.point_at)
         browser.failed.connect(self.notices.report)

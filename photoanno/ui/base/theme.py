@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from photoanno.places import resource
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -51,12 +53,23 @@ QLabel[tone="danger"] { color: $danger; }
 QSplitter::handle { background: $line; }
 QScrollArea, QTreeView { border: none; }
 QTreeView[surface="panel"] { outline: 0; selection-background-color: transparent; }
-QLineEdit, QPlainTextEdit {
+QLineEdit, QPlainTextEdit, QComboBox, QSpinBox {
     background: $field; border: 1px solid $line; border-radius: 6px; padding: 4px 6px; placeholder-text-color: $muted;
 }
-QLineEdit:focus, QPlainTextEdit:focus { border-color: $accent; }
+QLineEdit:focus, QPlainTextEdit:focus, QComboBox:focus, QSpinBox:focus { border-color: $accent; }
 QLineEdit[wrong="true"] { border-color: $danger; }
-QSpinBox QLineEdit { border: none; padding: 0; }
+QComboBox::drop-down { border: none; width: 24px; }
+QComboBox::down-arrow { image: url("$caret"); width: 14px; height: 14px; }
+QCheckBox, QRadioButton { spacing: 7px; outline: 0; }
+QCheckBox::indicator, QRadioButton::indicator {
+    width: 14px; height: 14px; background: $field; border: 1px solid $faint; border-radius: 4px;
+}
+QRadioButton::indicator { border-radius: 8px; }
+QCheckBox::indicator:checked, QRadioButton::indicator:checked {
+    background: $accent; border-color: $accent; image: url("$tick");
+}
+QCheckBox::indicator:focus, QRadioButton::indicator:focus { border-color: $text; }
+QRadioButton::indicator:disabled { border-color: $line; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 14px; outline: 0; }
 QPushButton:hover { background: $hover; }
 QPushButton:pressed { background: $pressed; }
@@ -106,7 +119,7 @@ def apply(choice: str) -> None:
     hints = app.styleHints()
     hints.setColorScheme(_SCHEMES.get(choice, Qt.ColorScheme.Unknown))  # The title bar and native dialogs follow it.
     chosen = DARK if _SCHEMES.get(choice, hints.colorScheme()) == Qt.ColorScheme.Dark else LIGHT
-    style = _STYLE.substitute(asdict(chosen))
+    style = _STYLE.substitute(asdict(chosen), **{n: resource(f"{n}.svg").as_posix() for n in ("tick", "caret")})
     if not app.styleSheet():
         app.setStyle("Fusion")
         _replace_fallback_font()

@@ -96,6 +96,8 @@ class Browser(QObject):
         photos = self._photos
         if left := self._visit:
             left.spot, left.current_id = self._grid.spot(), photos.current_id if photos.selected.any() else None
+        if left and left.question.place == visit.question.place and not listing.ranked:
+            visit.current_id = visit.current_id or left.current_id
         self.listing, self._visit, self._seen, self._released = listing, visit, 0, False
         photos.replace(listing.ids, _sections(listing, listing.ids), fresh=True)
         self.entered.emit()

@@ -32,11 +32,12 @@ _WORDS = {
 
 
 class EmptyState(Surface):
-    def __init__(self, add_folder: Callable[[], object]) -> None:
+    def __init__(self, add_folder: Callable[[], object], show_more: Callable[[], object]) -> None:
         super().__init__("canvas")
         self.title = label(tone="title", wrap=True)
         self.advice = label(tone="muted", wrap=True)
         self.add_button = button(tr("Add Folder…"), add_folder, primary=True)
+        self._more_button = button(tr("Show More"), show_more)
         self._icon_name = "image"
         self._icon_room = QWidget()
         self._icon_room.setFixedHeight(_ICON_SIDE)
@@ -44,10 +45,11 @@ class EmptyState(Surface):
         self._drop_is_near = False
         for text in (self.title, self.advice):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        parts = (self._icon_room, 4, self.title, self.advice, 10, row(None, self.add_button, None))
+        parts = (self._icon_room, 4, self.title, self.advice, 10, row(None, self.add_button, self._more_button, None))
         self.setLayout(column(None, *parts, 40, None, margins=(48, 24, 48, 24)))
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.add_button.hide()
+        self._more_button.hide()
 
     def follow(self, listing: Listing) -> None:
         self._inviting = listing.library_is_empty
@@ -62,6 +64,7 @@ class EmptyState(Surface):
         self.title.setText(words[1])
         self.advice.setText(words[2])
         self.add_button.setVisible(self._inviting)
+        self._more_button.setVisible(listing.held_back > 0)
         self.update()
 
     def expect_drop(self, near: bool) -> None:

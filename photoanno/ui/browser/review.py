@@ -1,5 +1,8 @@
 """Review by tag: strike out the wrong photos, and accept the rest in one step."""
 
+import math
+import time
+
 import numpy as np
 from PySide6.QtCore import Qt
 
@@ -17,6 +20,7 @@ from photoanno.ui.grid.picking import PickingGrid
 from photoanno.ui.work.editor import Editor
 
 _SHARE_IN_VIEW = 0.6
+_GLANCE_SECONDS = 0.4
 
 
 class ReviewDressing(Dressing):
@@ -48,7 +52,9 @@ class ReviewBar(Surface):
             editor,
             commands,
         )
-        self._answering = False
+        self._ready_from = 0.0
+        """A double click, or a key pressed twice, must not accept photos that have only just appeared."""
+        self._awaiting_next = False
         hint = Line(muted=True)
         hint.show_text(tr("Click the wrong ones to strike them out."))
         self.mute_button = FlatButton("bell-slash", tr("Never Suggest This Word"), self._mute)
@@ -85,7 +91,10 @@ class ReviewBar(Surface):
         self._commands.allow(When.WORD_REVIEW, self._active)
         self._commands.allow(When.NO_WORD_REVIEW, not self._active)
         self.setVisible(self._active and len(ids) > 0)
-        self._answering = False
+        if self._awaiting_next:
+            self._awaiting_next, self._ready_from = False, time.monotonic() + _GLANCE_SECONDS
+            if self._active and self._photos.current >= 0:
+                self._photos.pick(0)
         if self._active:
             self.dressing.verdicts = {
                 photo_id: verdict
@@ -136,20 +145,20 @@ class ReviewBar(Surface):
 
     def _answer(self, count: int) -> None:
         """Accepts the first so many photos, but for those struck out, which are rejected."""
-        if self._answering:  # A second press would accept photos that have not been shown yet.
+        if time.monotonic() < self._ready_from:
             return
-        self._answering = True
+        self._ready_from = math.inf
         accept = {self._tag_id: self._unanswered(self._photos.ids[:count])}
         reject = {self._tag_id: sorted(self.dressing.struck)}
 
         def next_batch(_: None) -> None:
             self.dressing.struck.clear()
-            self._photos.select(False)
+            self._awaiting_next = True
             self._grid.go_to((None, 0))
             self._browser.release()
 
         def failed(error: Exception) -> None:
-            self._answering = False
+            self._ready_from = 0.0
             self._editor.notices.report(error)
 
         library = self._editor.library

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from photoanno.ui.actions import PHOTO_MENU, Area, When
 from photoanno.ui.base.text import tr
-from photoanno.ui.base.widgets import FlatButton, Surface, column, row
+from photoanno.ui.base.widgets import Surface, button, column
 from photoanno.ui.browser.browser import Browser
 from photoanno.ui.browser.dressings import SearchDressing
 from photoanno.ui.browser.duplicates import DuplicatesBar
@@ -39,18 +39,15 @@ class Stage(Surface):
         self.viewing = False
         self._browser, self._commands, self._photos = browser, commands, grid.photos
         self.scrubber = Scrubber(grid)
-        self.empty = EmptyState(commands["add_folder"].trigger)
+        self.empty = EmptyState(commands["add_folder"].trigger, browser.show_more)
+        self.more_button = button(tr("Show More"), browser.show_more)
+        self.more_button.setToolTip(tr("Adds less likely photos"))
         self.review = ReviewBar(browser, grid, editor, commands)
         self.duplicates = DuplicatesBar(browser, grid, editor, commands)
-        self.more_button = FlatButton("caret-double-down", tr("Show More"), browser.show_more)
-        self._more = Surface("canvas", row(None, self.more_button, None, margins=(0, 4, 0, 6)))
-        self._grid_page = Surface("canvas", row(grid, self.scrubber, spacing=0))
-        self._grid_page.setFocusProxy(grid)
         self.pages = QStackedWidget()
-        for page in (self._grid_page, viewer, problems, self.empty):
+        for page in (grid, viewer, problems, self.empty):
             self.pages.addWidget(page)
-        self.setLayout(column(heading, self.pages, self._more, self.review, self.duplicates, spacing=0))
-        self._more.hide()
+        self.setLayout(column(heading, self.pages, editor.notices, self.review, self.duplicates, spacing=0))
         editor.notices.toast.setParent(self.pages)
         for area in (grid, viewer):
             commands.place(Area.PHOTOS, area)
@@ -90,7 +87,7 @@ class Stage(Surface):
         self.heading.follow(listing)
         self.empty.follow(listing)
         self.problems.keep_current(listing.kind is Kind.PROBLEMS)
-        self.more_button.show_text(tr("Show more, less likely photos"))
+        self.grid.end_with(self.more_button if listing.held_back else None)
         self._commands.allow(When.PHOTOS, len(self._photos))
         self._commands.allow(When.ALBUM, listing.kind is Kind.ALBUM)
         self._commands.allow(When.QUERY, listing.question.text.strip() and not listing.question.like)
@@ -103,8 +100,7 @@ class Stage(Surface):
         if listing.kind is Kind.PROBLEMS and (problems.problems or problems.removals):
             self.pages.setCurrentWidget(problems)
         elif len(self._photos):
-            self.pages.setCurrentWidget(self.viewer if self.viewing else self._grid_page)
+            self.pages.setCurrentWidget(self.viewer if self.viewing else self.grid)
         else:
             self.pages.setCurrentWidget(self.empty)
         self.heading.setVisible(not listing.library_is_empty and (not self.viewing or listing.kind is Kind.WORD))
-        self._more.setVisible(listing.held_back > 0 and not self.viewing)

@@ -110,7 +110,10 @@ class FilterBar(Surface):
     def _prepare(self) -> Work[Choices] | None:
         def load(job: Job) -> Choices:
             found = {name: finding.filter_choices(self._library, name) for name in ("year", "camera", "lens", "is")}
-            return {name: {value: tr(value) for value in values} for name, values in found.items()}
+            return {
+                name: {value: tr(value).capitalize() if name == "is" else value for value in values}
+                for name, values in found.items()
+            }
 
         return None if self.isHidden() else load
 

@@ -29,6 +29,7 @@ class ExportDialog(Dialog):
         self.full = QRadioButton(tr("Full size, in the original format"))
         self.resized = QRadioButton(tr("JPEG with a long side of"))
         self.side = QSpinBox(minimum=64, maximum=20_000, singleStep=256, suffix=tr(" pixels"))
+        self.side.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.side.setValue(last.long_side or 2048)
         self.side.setAccessibleName(tr("Long side"))
         self.private = QCheckBox(tr("Private tags"))

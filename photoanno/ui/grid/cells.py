@@ -106,14 +106,14 @@ class CellPainter:
         elif card.waiting and roomy:
             count.append(badge("sparkle-fill", str(card.waiting), ratio))
         # A panorama, or a narrow strip, lends its badges some of the cell around it.
-        least = QRect(0, 0, min(110, cell.width() - 2 * PADDING), min(52, cell.width() - 2 * PADDING))
+        needed = max(self._width(above), self._width(below + count)) + 2 * _BADGE_GAP
+        least = QRect(0, 0, min(needed, cell.width() - PADDING), 2 * BADGE_HEIGHT + 3 * _BADGE_GAP)
         least.moveCenter(box.center())
         area = box.united(least).adjusted(_BADGE_GAP, _BADGE_GAP, -_BADGE_GAP, -_BADGE_GAP)
         foot = area.bottom() + 1 - BADGE_HEIGHT
         self._in_a_row(above, area.left(), area.top())
         self._in_a_row(below, area.left(), foot)
-        if count:
-            self._in_a_row(count, area.right() + 1 - round(count[0].width() / ratio), foot)
+        self._in_a_row(count, area.right() + 1 + _BADGE_GAP - self._width(count), foot)
         if marks.verdict is not None:
             disc = QRect(0, 0, 34, 34)
             disc.moveCenter(box.center())
@@ -123,7 +123,10 @@ class CellPainter:
     def _in_a_row(self, badges: list[QPixmap], left: int, top: int) -> None:
         for pixmap in badges:
             self._painter.drawPixmap(left, top, pixmap)
-            left += round(pixmap.width() / self._ratio) + 3
+            left += self._width([pixmap])
+
+    def _width(self, badges: list[QPixmap]) -> int:
+        return sum(round(pixmap.width() / self._ratio) + _BADGE_GAP for pixmap in badges)
 
     def _captions(self, cell: QRect, captions: tuple[str, ...]) -> None:
         for line, text in enumerate(captions):
@@ -131,7 +134,8 @@ class CellPainter:
             top = cell.y() + cell.width() - 3 + line * height
             box = QRect(cell.x() + PADDING, top, cell.width() - 2 * PADDING, height)
             colour = self._colours.muted if line or len(captions) == 1 else self._colours.text
-            draw_text(self._painter, box, text, colour, Qt.AlignmentFlag.AlignHCenter, Qt.TextElideMode.ElideMiddle)
+            elide = Qt.TextElideMode.ElideLeft if line else Qt.TextElideMode.ElideMiddle
+            draw_text(self._painter, box, text, colour, Qt.AlignmentFlag.AlignHCenter, elide)
 
 
 def status_look(status: Status) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
 from photoanno.library.browsing import Card
 from photoanno.library.library import Library
@@ -20,6 +20,7 @@ from photoanno.ui.work.notices import announce
 
 SIDES = range(80, 401)
 DEFAULT_SIDE = 150
+_ENDING_HEIGHT = 56
 
 Spot = tuple[int | None, int]
 """A scroll position that survives a change of the list: a photo, and its distance from the top of the view."""
@@ -39,6 +40,7 @@ class Grid(QAbstractScrollArea):
         self.in_view: list[int] = []
         self._side = DEFAULT_SIDE
         self._names_shown = False
+        self._ending: QWidget | None = None
         self._held: Spot = (None, 0)
         self.cells = self._measure()
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -46,7 +48,6 @@ class Grid(QAbstractScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.verticalScrollBar().setProperty("surface", "canvas")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.tiles.arrived.connect(self.viewport().update)
         photos.about_to_change.connect(self._hold)
@@ -69,6 +70,17 @@ class Grid(QAbstractScrollArea):
     def dress(self, dressing: Dressing) -> None:
         self.dressing = dressing
         self._lay_out(self.spot())
+
+    def end_with(self, ending: QWidget | None) -> None:
+        """Puts a widget below the last row."""
+        if ending is not self._ending:
+            if self._ending:
+                self._ending.hide()
+            if ending:
+                ending.setParent(self.viewport())
+                ending.adjustSize()
+            self._ending = ending
+            self._lay_out(self.spot())
 
     def visible(self) -> range:
         return self.cells.between(self.offset, self.offset + self.viewport().height() - 1)
@@ -102,6 +114,8 @@ class Grid(QAbstractScrollArea):
         cell = self.cells.cell(self.photos.current)
         if cell.top() < self.offset:
             self.scroll_to_top(self.photos.current)
+        elif self.photos.current == len(self.photos) - 1:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
         elif (least := cell.bottom() + MARGIN - self.viewport().height()) > self.offset:
             self.verticalScrollBar().setValue(least)
         if tile := self.tiles.get(int(self.photos.ids[self.photos.current])):
@@ -109,6 +123,13 @@ class Grid(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out(self.spot())
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if ending := self._ending:
+            top, height = self.cells.height - self.offset, self.viewport().height()
+            ending.move((self.viewport().width() - ending.width()) // 2, min(top, height))
+            ending.show()
+        self.viewport().update()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -171,8 +192,8 @@ class Grid(QAbstractScrollArea):
     def _lay_out(self, spot: Spot) -> None:
         self.cells = self._measure()
         bar, height = self.verticalScrollBar(), self.viewport().height()
-        bar.setRange(0, max(0, self.cells.height - height))
+        bar.setRange(0, max(0, self.cells.height + (_ENDING_HEIGHT if self._ending else 0) - height))
         bar.setPageStep(height)
         bar.setSingleStep(self.cells.row_height // 4)
         self.go_to(spot)
-        self.viewport().update()
+        self.scrollContentsBy(0, 0)

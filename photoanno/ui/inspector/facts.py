@@ -67,7 +67,13 @@ class Facts(QWidget):
             for number, (icon, text) in enumerate(self.lines):
                 draw_icon(painter, QRect(0, number * height, 16, height), icon, muted)
                 box = QRect(_ICON_ROOM, number * height, self.width() - _ICON_ROOM, height)
-                draw_text(painter, box, text, muted, elide=Qt.TextElideMode.ElideMiddle)
+                draw_text(
+                    painter,
+                    box,
+                    text,
+                    muted,
+                    elide=Qt.TextElideMode.ElideLeft if icon == "folder-simple" else Qt.TextElideMode.ElideRight,
+                )
 
     def _line_height(self) -> int:
         return self.fontMetrics().height() + 6

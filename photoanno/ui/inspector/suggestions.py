@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QEnterEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from photoanno.catalog.suggestions import Source
 from photoanno.library.browsing import Details, Offer
 from photoanno.ui.actions import NUMBERED_SUGGESTIONS
 from photoanno.ui.base import theme
@@ -19,10 +20,11 @@ MOST_ROWS = 14
 _ROW_HEIGHT = 28
 _NUMBER_WIDTH = 14
 _SOURCES = {
-    "learned": ("user-focus", tr("Learned from your tags")),
-    "folder": ("folder-simple", tr("From its folder")),
-    "file name": ("file-text", tr("From its file name")),
-    "caption": ("chat-text", tr("From its caption")),
+    Source.LEARNED: ("user", tr("Learned from your tags")),
+    Source.FOLDER: ("folder-simple", tr("From its folder")),
+    Source.FILE_NAME: ("file-text", tr("From its file name")),
+    Source.NAME: ("text-aa", tr("From the tag's name alone")),
+    Source.CAPTION: ("chat-text", tr("From its caption")),
 }
 
 
@@ -39,7 +41,7 @@ class SuggestionRow(QWidget):
 
     def __init__(self, number: int) -> None:
         super().__init__()
-        self.offer = Offer(0, "", "", 0, "", [])
+        self.offer = Offer(0, "", "", 0, Source.MODEL, [])
         self.answer = Answer.WAITING
         self._number, self._selected = number, 1
         self.yes = FlatButton("check", "", lambda: self.answered.emit(True), side=26)

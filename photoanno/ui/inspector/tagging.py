@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from photoanno.arrays import Ints
+from photoanno.catalog.suggestions import Source
 from photoanno.jobs import Job
 from photoanno.library import browsing, explaining, organising, tagging, typed_tags
 from photoanno.library.browsing import Details, Offer, TagShare
@@ -122,7 +123,7 @@ class Tagging(QObject):
         """Under review by tag, that is the word being reviewed."""
         place = self._navigator.question.place
         if place.kind is Kind.WORD:
-            then(Offer(place.id, place.title, place.title, 0, "", self._photos.selected_ids().tolist()))
+            then(Offer(place.id, place.title, place.title, 0, Source.MODEL, self._photos.selected_ids().tolist()))
         elif self._inspector.is_current and (waiting := self._suggestions.waiting()):
             then(waiting[0].offer)
 

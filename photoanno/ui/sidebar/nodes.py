@@ -1,10 +1,11 @@
 """The sidebar's entries as plain data. They are made off the GUI thread."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from photoanno.catalog.albums import Album
+from photoanno.jobs import Job
 from photoanno.library import albums, finding, folders, organising, problems, suggestions, sync
 from photoanno.library.folders import FolderNode
 from photoanno.library.library import Library
@@ -14,6 +15,14 @@ from photoanno.ui.browser import places
 from photoanno.ui.browser.places import Kind, Place
 
 _MOST_MATCHES = 200
+_FIRST_WORDS = 8
+_FIXED_ICONS = {
+    places.ALL_PHOTOS: "squares-four",
+    places.TO_REVIEW: "sparkle",
+    places.UNTAGGED: "circle-dashed",
+    places.DUPLICATES: "copy",
+    places.PROBLEMS: "warning",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,8 @@ class Node:
     muted: bool = False
     private: bool = False
     unreachable: bool = False
+    folded: bool = False
+    """A heading inside a branch, which starts closed."""
 
     @property
     def key(self) -> str:
@@ -39,6 +50,10 @@ class Node:
     @property
     def is_heading(self) -> bool:
         return not self.icon
+
+    @property
+    def is_section(self) -> bool:
+        return self.is_heading and not self.folded
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -52,30 +67,35 @@ SEARCHES = Node(Place(Kind.SEARCH, tr("Saved searches")))
 TAGS = Node(Place(Kind.TAG, tr("Tags")))
 
 
-def fixed_places(photos: int = 0, waiting: Sequence[Node] = (), untagged: int = 0, failed: int = 0) -> list[Node]:
+def fixed_places(counts: Mapping[Place, int], words: Sequence[Node] = ()) -> list[Node]:
     return [
-        Node(places.ALL_PHOTOS, "squares-four", photos),
-        Node(
-            places.TO_REVIEW,
-            "sparkle",
-            sum(word.count for word in waiting),
-            waiting,
-            tr("Suggestions that are waiting"),
-        ),
-        Node(places.UNTAGGED, "circle-dashed", untagged),
-        Node(places.DUPLICATES, "copy"),
-        Node(places.PROBLEMS, "warning", failed),
+        Node(place, icon, counts.get(place, 0), words if place == places.TO_REVIEW else ())
+        for place, icon in _FIXED_ICONS.items()
     ]
 
 
 def library_nodes(library: Library) -> list[Node]:
-    counts = finding.counts(library)
+    totals = finding.counts(library)
     words = [
         Node(Place(Kind.WORD, word.name, word.tag_id), "sparkle", word.count, tooltip=breadcrumbs(word.path))
         for word in suggestions.to_review(library)
     ]
-    failed = len(problems.every(library)) + sync.removal_count(library)
-    return fixed_places(counts.photos, words, counts.untagged, failed)
+    counts = {
+        places.ALL_PHOTOS: totals.photos,
+        places.TO_REVIEW: finding.search(library, finding.SUGGESTED, Job()).relevant,
+        places.UNTAGGED: totals.untagged,
+        places.PROBLEMS: len(problems.every(library)) + sync.removal_count(library),
+    }
+    return fixed_places(counts, words)
+
+
+def shortened(node: Node) -> Node:
+    """Hundreds of words to review would push everything else out of sight."""
+    if node.place != places.TO_REVIEW or len(node.children) <= _FIRST_WORDS + 1:
+        return node
+    rest = node.children[_FIRST_WORDS:]
+    more = Node(Place(Kind.WAITING, tr("{n} more words").format(n=f"{len(rest):,}"), id=1), children=rest, folded=True)
+    return dataclasses.replace(node, children=[*node.children[:_FIRST_WORDS], more])
 
 
 def folder_nodes(library: Library) -> list[Node]:

@@ -12,7 +12,7 @@ from photoanno.ui.base.lanes import Reloader, single_shot
 from photoanno.ui.base.text import tr
 from photoanno.ui.base.widgets import Surface, column, row
 from photoanno.ui.browser.navigator import Navigator
-from photoanno.ui.browser.places import Kind
+from photoanno.ui.browser.places import TO_REVIEW, Kind
 from photoanno.ui.sidebar import nodes
 from photoanno.ui.sidebar.handling import PlaceTree
 from photoanno.ui.sidebar.nodes import Node
@@ -39,7 +39,7 @@ class Sidebar(Surface):
         self.filter.setAccessibleName(self.filter.placeholderText())
         self._library, self._navigator = library, navigator
         self._parts: dict[Loader, list[Node]] = {part: [] for part in _PARTS} | {
-            nodes.library_nodes: nodes.fixed_places()
+            nodes.library_nodes: nodes.fixed_places({})
         }
         self._reloaders = [self._reloader(part, kinds, changes) for part, kinds in _PARTS.items()]
         self.setLayout(column(self.tree, row(self.filter, margins=(8, 0, 8, 0)), margins=(0, 8, 0, 8)))
@@ -82,7 +82,9 @@ class Sidebar(Surface):
 
     def _show(self) -> None:
         shown, text = [node for part in self._parts.values() for node in part], self.filter.text().strip()
-        self.tree.show_nodes(nodes.matching(shown, text) if text else shown, all_open=bool(text))
+        self.tree.show_nodes(
+            nodes.matching(shown, text) if text else list(map(nodes.shortened, shown)), all_open=bool(text)
+        )
         self.reloaded.emit()
 
     def _go(self, node: Node, hand_over: bool) -> None:
@@ -94,7 +96,7 @@ class Sidebar(Surface):
         tree = self.tree
         tree.here = place = self._navigator.question.place
         for top in tree.rows():
-            if top.node.place.kind is Kind.WAITING and place.kind in (Kind.WAITING, Kind.WORD):
+            if top.node.place == TO_REVIEW and place.kind in (Kind.WAITING, Kind.WORD):
                 top.setExpanded(True)
         if place not in [node.place for node in tree.selected_nodes()]:
             tree.clearSelection()

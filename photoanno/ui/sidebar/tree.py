@@ -22,6 +22,7 @@ class Item(QTreeWidgetItem):
     def __init__(self, node: Node, depth: int) -> None:
         super().__init__()
         self.node, self.depth = node, depth
+        self.is_new = True
 
 
 class NodeTree(QTreeWidget):
@@ -79,8 +80,8 @@ class NodeTree(QTreeWidget):
             draw_icon(painter, caret, "caret-down-bold" if item.isExpanded() else "caret-right-bold", colours.muted, 10)
         text = box.adjusted(caret.right() + 1 - box.left(), 0, -8, 0)
         if node.is_heading:
-            painter.setFont(theme.sized(self.font(), 0.9, bold=True))
-            draw_text(painter, text, node.place.title, colours.muted)
+            painter.setFont(theme.sized(self.font(), 0.9, bold=node.is_section))
+            draw_text(painter, text.adjusted(10 * node.folded, 0, 0, 0), node.place.title, colours.muted)
             if add := self.add_box(item):
                 draw_icon(painter, add, "plus", colours.muted, 14)
         else:
@@ -103,14 +104,16 @@ class NodeTree(QTreeWidget):
         draw_text(painter, box, node.place.title, colours.muted if node.unreachable else colours.text)
 
     def _row_box(self, item: Item) -> QRect:
-        return self.visualItemRect(item).adjusted(6, _HEADING_GAP if item.node.is_heading else 0, -6, 0)
+        return self.visualItemRect(item).adjusted(6, _HEADING_GAP if item.node.is_section else 0, -6, 0)
 
     def _match(self, parent: QTreeWidgetItem, nodes: Sequence[Node], depth: int) -> None:
         existing = _children(parent)
         if [item.node.place for item in existing] != [node.place for node in nodes]:
             existing = self._rearrange(parent, existing, nodes, depth)
         for item, node in zip(existing, nodes, strict=True):
-            old, item.node = item.node, node
+            if item.node is node and not item.is_new:
+                continue
+            old, item.node, item.is_new = item.node, node, False
             if (old.place.title, old.tooltip, bool(old.children)) != (
                 node.place.title,
                 node.tooltip,
@@ -118,7 +121,7 @@ class NodeTree(QTreeWidget):
             ):
                 self._describe(item)
             if node.children or old.children:
-                opened = self._all_open or (node.key in self.toggled) != node.is_heading
+                opened = self._all_open or (node.key in self.toggled) != node.is_section
                 self._match(item, node.children if opened else (), depth + (not node.is_heading))
                 item.setExpanded(opened)
 
@@ -145,14 +148,14 @@ class NodeTree(QTreeWidget):
         node, policy = item.node, QTreeWidgetItem.ChildIndicatorPolicy
         item.setText(0, node.place.title)
         item.setToolTip(0, as_tooltip(node.tooltip or node.place.title))
-        item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10 + (_HEADING_GAP if node.is_heading else 0)))
+        item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10 + (_HEADING_GAP if node.is_section else 0)))
         item.setChildIndicatorPolicy(policy.ShowIndicator if node.children else policy.DontShowIndicatorWhenChildless)
         return item
 
     def _toggle(self, item: Item, opened: bool) -> None:
         node = item.node
         if not self._all_open:
-            (self.toggled.add if opened != node.is_heading else self.toggled.discard)(node.key)
+            (self.toggled.add if opened != node.is_section else self.toggled.discard)(node.key)
         if opened:
             self._match(item, node.children, item.depth + (not node.is_heading))
 

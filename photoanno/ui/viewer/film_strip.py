@@ -23,7 +23,7 @@ class FilmStrip(QWidget):
         self.dressing = Dressing()
         self._photos = photos
         self._scrolled = 0
-        """In pixels, from where the current photo is in the middle."""
+        """In pixels, from where the current photo is as near the middle as the ends allow."""
         self.setFixedHeight(_SIDE + 2 * _MARGIN)
         self.setAccessibleName(tr("Film strip"))
         self.tiles.arrived.connect(self.update)
@@ -31,8 +31,7 @@ class FilmStrip(QWidget):
         photos.selection_changed.connect(self._recentre)
 
     def cell(self, position: int) -> QRect:
-        left = (self.width() - _SIDE) // 2 + (position - self._photos.current) * _SIDE - self._scrolled
-        return QRect(left, _MARGIN, _SIDE, _SIDE)
+        return QRect(position * _SIDE - self._offset(), _MARGIN, _SIDE, _SIDE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         photos = self._photos
@@ -50,18 +49,23 @@ class FilmStrip(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = self._position_at(round(event.position().x()))
         if event.button() == Qt.MouseButton.LeftButton and 0 <= position < len(self._photos):
-            scrolled = self._scrolled - (position - self._photos.current) * _SIDE
+            offset = self._offset()
             self._photos.pick(position)
-            self._scrolled = scrolled  # The clicked photo stays under the pointer.
+            self._scrolled = offset - self._offset()  # The clicked photo stays under the pointer.
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        current = self._photos.current
-        scrolled = self._scrolled - event.angleDelta().x() - event.angleDelta().y()
-        self._scrolled = max(-current * _SIDE, min(scrolled, (len(self._photos) - 1 - current) * _SIDE))
+        wanted = self._clamped(self._offset() - event.angleDelta().x() - event.angleDelta().y())
+        self._scrolled += wanted - self._offset()
         self.update()
 
+    def _offset(self) -> int:
+        return self._clamped(self._photos.current * _SIDE - (self.width() - _SIDE) // 2) + self._scrolled
+
+    def _clamped(self, offset: int) -> int:
+        return max(-_MARGIN, min(offset, len(self._photos) * _SIDE + _MARGIN - self.width()))
+
     def _position_at(self, x: int) -> int:
-        return self._photos.current + (x - self.cell(self._photos.current).left()) // _SIDE
+        return (x + self._offset()) // _SIDE
 
     def _recentre(self) -> None:
         self._scrolled = 0

@@ -27,8 +27,8 @@ class Notice:
     text: str
     choices: Sequence[tuple[str, Callable[[], object]]] = ()
     warning: bool = False
-    answered: Callable[[], object] = lambda: None
-    """Called whichever way the user closes it."""
+    answered: Callable[[], object] | None = None
+    """Set on an offer that is made only once, and called whichever way the user closes it."""
 
 
 def announce(widget: QWidget, text: str) -> None:
@@ -68,9 +68,10 @@ class Notices(Surface):
             self.tell(summary)
 
     def post(self, notice: Notice) -> None:
-        """Warnings go before offers."""
+        """Warnings come first, and offers last."""
         if all(notice.text != waiting.text for waiting in self.waiting):
-            self.waiting.insert(0 if notice.warning else len(self.waiting), notice)
+            self.waiting.append(notice)
+            self.waiting.sort(key=lambda one: (not one.warning, one.answered is not None))
             self._show_first()
 
     def report(self, error: Exception, retry: Callable[[], object] | None = None) -> None:
@@ -91,7 +92,8 @@ class Notices(Surface):
                 draw_icon(painter, QRect(12, 0, 26, self.height()), *look, 20)
 
     def _answer(self, choice: Callable[[], object]) -> None:
-        self.waiting.pop(0).answered()
+        if answered := self.waiting.pop(0).answered:
+            answered()
         self._show_first()
         choice()
 

@@ -11,17 +11,20 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from photoanno.jobs import Cancelled, Job
-from photoanno.library import analysing, backups, folders, importing, problems, sync
+from photoanno.library import analysing, backups, finding, folders, importing, problems, sync
 from photoanno.library.importing import Addition, Report
 from photoanno.library.problems import Problem
 from photoanno.library.sync import SyncReport
 from photoanno.library.watching import Watcher
-from photoanno.ui.base.lanes import Result, Work
+from photoanno.ui.base.lanes import Result, Work, single_shot
 from photoanno.ui.base.text import tr
 from photoanno.ui.work.activity import Activity
 from photoanno.ui.work.editor import Editor
 from photoanno.ui.work.notices import Notice
 from photoanno.ui.work.worker import Worker
+
+# Starting the deep model takes seconds, and every sidecar that is written sets off a rescan.
+_ANALYSIS_TURN_MILLISECONDS = 10_000
 
 
 class Rank(IntEnum):
@@ -52,8 +55,9 @@ class Upkeep(QObject):
         self._queues: dict[Rank, deque[Chore]] = {rank: deque() for rank in sorted(Rank, reverse=True)}
         self._running: tuple[Chore, Activity] | None = None
         self._changed_folders: set[Path] = set()
-        self._stopped = False
-        """After Cancel, nothing starts by itself until the user next asks for something."""
+        self._least_rank = Rank.ANALYSIS
+        """Raised by Cancel, so that the job does not start again by itself until the user next asks for something."""
+        self._give_way = single_shot(self, _ANALYSIS_TURN_MILLISECONDS, self._interrupt_analysis)
         self._watcher: Watcher | None = None
         self._folders_changed.connect(self._note_changes, Qt.ConnectionType.QueuedConnection)
 
@@ -64,11 +68,9 @@ class Upkeep(QObject):
     def start(self) -> None:
         """Carries on with whatever was under way when the window last closed."""
         self._watcher = Watcher(self._library, self._folders_changed.emit)
-        self._queue(Chore(Rank.ROUTINE, lambda _: backups.back_up_if_due(self._library)))
         self._queue(Chore(Rank.ROUTINE, functools.partial(importing.rescan, self._library), self._after_routine))
 
     def close(self) -> None:
-        self._stopped = True
         if self._watcher:
             self._watcher.close()
 
@@ -97,13 +99,12 @@ class Upkeep(QObject):
         self.ask(functools.partial(sync.sync_now, self._library), tell)
 
     def follow_model(self) -> None:
-        self._stopped = False
-        if self._running and self._running[0].rank is Rank.ANALYSIS:
-            self._running[1].job.cancel()
+        self._least_rank = Rank.ANALYSIS
+        self._interrupt_analysis()
         self._analyse()
 
     def ask(self, work: Work[Result], done: Callable[[Result], object]) -> None:
-        self._stopped = False
+        self._least_rank = Rank.ANALYSIS
         self._queue(Chore(Rank.ASKED, work, done))
 
     def _note_changes(self, changed: list[Path]) -> None:
@@ -121,8 +122,16 @@ class Upkeep(QObject):
     def _analyse(self) -> None:
         self.photos_read.emit()
         if not self._queues[Rank.ANALYSIS]:
-            work = functools.partial(analysing.analyse, self._library)
-            self._queue(Chore(Rank.ANALYSIS, work, lambda _: self.photos_read.emit()))
+            self._queue(Chore(Rank.ANALYSIS, self._back_up_and_analyse, lambda _: self.photos_read.emit()))
+
+    def _back_up_and_analyse(self, job: Job) -> None:
+        if finding.counts(self._library).photos:  # The day's backup is not to be that of an empty library.
+            backups.back_up_if_due(self._library)
+        analysing.analyse(self._library, job)
+
+    def _interrupt_analysis(self) -> None:
+        if self._running and self._running[0].rank is Rank.ANALYSIS and not self._running[1].paused:
+            self._running[1].job.cancel()
 
     def _after_import(self, report: Report) -> None:
         self._after_asked(report)
@@ -147,16 +156,18 @@ class Upkeep(QObject):
     def _queue(self, chore: Chore) -> None:
         self._queues[chore.rank].append(chore)
         if self._running and self._running[0].rank < chore.rank:
-            running, activity = self._running
-            if chore.rank is Rank.ASKED or (running.rank is Rank.ANALYSIS and not activity.paused):
-                activity.job.cancel()
+            if chore.rank is Rank.ASKED:
+                self._running[1].job.cancel()
+            elif not self._give_way.isActive():
+                self._give_way.start()
         self._start_next()
 
     def _start_next(self) -> None:
         queue = next((queue for queue in self._queues.values() if queue), None)
-        if self._running or not queue or (self._stopped and queue[0].rank is not Rank.ASKED):
+        if self._running or not queue or queue[0].rank < self._least_rank:
             return
         chore = queue.popleft()
+        self._give_way.stop()
         if chore.rank is Rank.ROUTINE:
             self._changed_folders = set()
         activity = Activity(tr("Checking the library"), quiet_seconds=0.2 if chore.rank is Rank.ASKED else 1.0)
@@ -172,7 +183,7 @@ class Upkeep(QObject):
         assert self._running
         (chore, activity), self._running = self._running, None
         if activity.stopped_by_user:
-            self._stopped = True
+            self._least_rank = Rank.ROUTINE if chore.rank is Rank.ANALYSIS else Rank.ASKED
             text = tr("Stopped. What was done is kept, and the rest waits until you carry on or next start photoanno.")
             self._notices.post(Notice(text, [(tr("Carry On"), self.check_folders)]))
             self.photos_read.emit()

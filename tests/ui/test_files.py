@@ -1,0 +1,59 @@
+import pytest
+from PIL import Image
+from PySide6.QtWidgets import QFileDialog
+
+from photoanno.media.picture import open_picture
+from tests.ui.user import wait_until
+
+
+def test_sidecars_are_offered_once_and_then_kept_current(user, photos, open_window, catalog_path):
+    user.push("No Thanks")
+    user.tag("Rex", "cat")
+    assert "sidecars" in user.banners() and not list(photos.glob("*.xmp"))
+    user.push("Always")
+    wait_until((photos / "cat.jpg.xmp").exists)
+
+    user.tag("Lawn", "grass")
+    user.quit()
+    assert "Lawn" in (photos / "grass.jpg.xmp").read_text()
+    assert open_window(catalog_path).banners() == ""
+
+
+def test_what_a_sync_removed_can_be_restored(user, photos):
+    user.tag("Rex", "cat")
+    user.press("Ctrl+S")
+    sidecar = photos / "cat.jpg.xmp"
+    sidecar.write_text(sidecar.read_text().replace("Rex", "Other"))
+    user.press("Ctrl+S")
+    assert user.chips() == ["Other"]
+    user.go("Problems")
+    user.push("Restore All")
+    assert user.stored("tags") == {"cat": ["Other", "Rex"]}
+
+
+def test_exporting_leaves_private_tags_out(user, tmp_path):
+    user.tag("Rex, Secret", "cat")
+    user.use_row_menu("Secret", "Private: Leave Out of Exports")
+    user.press("Ctrl+E")
+    dialog = user.dialog()
+    dialog.folder.setText(str(tmp_path / "out"))
+    dialog.side.setValue(200)
+    user.push("JPEG with a long side of", dialog)
+    user.push("Export", dialog)
+    [copy] = (tmp_path / "out").iterdir()
+    assert open_picture(copy, None).metadata.keywords == (("Rex",),)
+    with Image.open(copy) as image:
+        assert max(image.size) == 200
+
+
+@pytest.mark.parametrize(("what", "name"), [("Tags and Ratings", "tags.csv"), ("Keyword List", "keywords.txt")])
+def test_tags_go_out_to_a_file_and_come_back(user, tmp_path, monkeypatch, what, name):
+    path = tmp_path / name
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path.with_suffix("")), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+    user.tag("Rex", "cat")
+    user.use_menu(f"Export {what}…")
+    user.press("Ctrl+Z")
+    assert "Rex" not in user.sidebar()
+    user.use_menu(f"Import {what}…")
+    assert "Rex" in user.sidebar()

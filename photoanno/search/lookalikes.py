@@ -31,13 +31,14 @@ def near_pairs(thumbnails: Bytes, moments: Ints, job: Job) -> Ints:
     points = _in_pieces(_outlines, thumbnails)
     rows = np.flatnonzero(points.any(axis=1))
     points, moments = points[rows], moments[rows]
+    as_number: Ints = np.array([len(rows), 1])
     numbered: Ints = np.empty(0, np.int64)
     for close in _neighbours(points, moments, job):
         first, second = moments[close.T]
         close = np.sort(close[(first == second) | (first == 0) | (second == 0)])
-        numbered = np.union1d(numbered, close[_cosines(points, close) >= _LEAST_COSINE] @ [len(rows), 1])
+        numbered = np.union1d(numbered, close[_cosines(points, close) >= _LEAST_COSINE] @ as_number)
         if len(numbered) > 2 * _MOST_A_PHOTO * len(rows):
-            numbered = _closest(points, numbered) @ [len(rows), 1]
+            numbered = _closest(points, numbered) @ as_number
     pairs = rows[_closest(points, numbered)]
 
     def unexplained(piece: Ints) -> Floats:

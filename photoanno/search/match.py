@@ -7,9 +7,10 @@ import numpy as np
 
 from photoanno.arrays import Bools, Floats
 
-_LIKELY = 0.3
-_SHARE_OF_BEST = 0.5
-_UNLIKELY = 0.08
+WORD_CUT = (0.08, 0.3)
+"""The confidence at which results stop is half the best photo's, kept within these bounds."""
+PHRASE_CUT = (0.2, 0.5)
+"""Higher, because a photo that fits half of a phrase gets a fair confidence."""
 _SUREST_LOGIT = 30
 """Keeps every guess below a confirmed tag."""
 
@@ -23,13 +24,12 @@ class Match:
     """Log-probabilities: 0 where certain, and minus infinity where ruled out. None where `relevant` says it all."""
 
     @classmethod
-    def of_logits(cls, logits: Floats, listed: Bools) -> Self:
-        """A photo is relevant where the word is likely, or, for a word that never is, nearly as likely as it gets."""
+    def of_logits(cls, logits: Floats, listed: Bools, cut: tuple[float, float]) -> Self:
         scores = np.negative(np.minimum(logits, _SUREST_LOGIT))
         with np.errstate(over="ignore"):
             np.exp(scores, out=scores)
         np.negative(np.log1p(scores, out=scores), out=scores)
-        least = np.clip(_SHARE_OF_BEST * np.exp(scores.max(where=listed, initial=-np.inf)), _UNLIKELY, _LIKELY)
+        least = np.clip(np.exp(scores.max(where=listed, initial=-np.inf)) / 2, *cut)
         return cls(scores >= np.log(least), scores)
 
     def log_probabilities(self) -> Floats:

@@ -16,7 +16,7 @@ from photoanno.jobs import Job
 from photoanno.names import fold
 from photoanno.search import filtering, likelihood, mentions
 from photoanno.search.lexicon import Lexicon
-from photoanno.search.match import Match
+from photoanno.search.match import PHRASE_CUT, WORD_CUT, Match
 from photoanno.search.query import All, Either, Filter, Node, Not, Word
 from photoanno.search.shelf import Shelf
 from photoanno.search.space import Space
@@ -24,6 +24,7 @@ from photoanno.search.space import Space
 _LONGEST_NAME = 6
 _IN_TEXT = 0.9
 _IN_FOLDER_NAME = 0.6
+_LITERALLY = 0.999
 _FILLERS = frozenset({"a", "an", "the", "and", "&", "at", "by", "in", "of", "on", "with", "my", "our"})
 
 
@@ -52,10 +53,14 @@ class Matcher:
     def __init__(self, catalog: Catalog, shelf: Shelf, spaces: Sequence[Space], threshold: float, job: Job) -> None:
         self._catalog, self._shelf, self._spaces, self._threshold, self._job = catalog, shelf, spaces, threshold, job
         self.notices: list[Notice] = []
+        self._mentions: dict[str, tuple[Bools, Bools]] = {}
 
     def match(self, node: Node) -> Match:
         found = self._known(node)
-        return Match(np.zeros(self._shelf.size, bool)) if found is None else found
+        return self._nothing() if found is None else found
+
+    def _nothing(self) -> Match:
+        return Match(np.zeros(self._shelf.size, bool))
 
     @functools.cached_property
     def _tree(self) -> TagTree:
@@ -107,31 +112,32 @@ class Matcher:
         meant = [name for name in names if name.tag_ids or fold(name.word.text) not in _FILLERS] or names
         if all(name.tag_ids for name in meant):
             return _product(self._name(name, self._spaces) for name in meant)
-        # No model has heard of the user's dog, so in "Rex on a sofa" it reads only "on a sofa".
-        own = [name for name in meant if self._lexicon.is_own(name.tag_ids)]
-        phrase = " ".join(name.word.text for name in names if name not in own)
+        # No model has heard of the user's dog or sees a year, so of "Rex on a sofa 2019" it reads "on a sofa".
+        own = [name for name in meant if self._lexicon.is_own(name.tag_ids) or self._is_written_number(name)]
         others = [name for name in meant if name not in own]
+        phrase = " ".join(name.word.text for name in names if name not in own)
         reader = self._spaces[-1]
-        if head := reader.model.read(phrase):
+        if not all(name.tag_ids for name in others) and (head := reader.model.read(phrase)):
             logits = likelihood.of_phrase(head, reader, self._shelf, self._job)
-            read = self._with_the_unread(Match.of_logits(logits, self._shelf.listed), others)
+            read = self._beside_the_words(Match.of_logits(logits, self._shelf.listed, PHRASE_CUT), others)
             return _product(iter([read, *(self._name(name, self._spaces) for name in own)]))
         return _product(self._name(name, self._spaces) if name.tag_ids else self._guess(name) for name in meant)
 
-    def _with_the_unread(self, read: Match, names: list[_Name]) -> Match:
-        """Adds the photos that still wait for the reading model, and what is written or decided about all photos."""
+    def _beside_the_words(self, read: Match, names: list[_Name]) -> Match:
+        """Adds the photos that the reading model has yet to see, and what is written or decided about any photo."""
         unread = self._shelf.listed & ~read.possible()
         if unread.any():
             loose = (_Name(name.word, name.tag_ids or self._lexicon.broader(name.word.text)) for name in names)
             if by_words := _product(self._name(name, self._spaces[:-1]) for name in loose):
                 read |= by_words & Match(unread)
-        for strength, folders_too in ((_IN_TEXT, False), (_IN_FOLDER_NAME, True)):
-            written = self._shelf.listed
-            for name in names:
-                if written.any():
-                    in_text, in_folder = self._mentioned(name.word.text)
-                    written = written & (in_text | self._confirmed(name.tag_ids) | (in_folder & folders_too))
-            read = read.supported(written, strength)
+        # In "Reykjavik dog", the dogs in a folder of that name come before all others.
+        if all(name.tag_ids or self._is_written(name) for name in names):
+            literal = _product(self._name(name, self._spaces) for name in names)
+            read = read.supported(literal.relevant, _LITERALLY) if literal else read
+        if not (read.relevant & self._shelf.listed).any():
+            for word in (name.word for name in names if not name.tag_ids):
+                if near := self._lexicon.near(word.text):
+                    self.notices.append(Notice(f"Nothing looks like “{word.text}”.", word.start, word.end, near))
         return read & Match(~functools.reduce(operator.or_, (self._rejected(name.tag_ids) for name in names)))
 
     def _names(self, words: list[Word]) -> Iterator[_Name]:
@@ -162,16 +168,25 @@ class Matcher:
     def _name(self, name: _Name, spaces: Sequence[Space]) -> Match | None:
         shelf = self._shelf
         in_text, in_folder = self._mentioned(name.word.text)
-        if not name.tag_ids and not ((in_text | in_folder) & shelf.listed).any():
+        if not name.tag_ids and not self._is_written(name):
             return None
         logits = likelihood.of_tags(name.tag_ids, spaces, self._catalog, shelf, self._tree, self._job)
-        found = Match(np.zeros(shelf.size, bool)) if logits is None else Match.of_logits(logits, shelf.listed)
+        found = self._nothing() if logits is None else Match.of_logits(logits, shelf.listed, WORD_CUT)
         found = found.supported(in_text, _IN_TEXT).supported(in_folder, _IN_FOLDER_NAME)
         return found.decided(self._confirmed(name.tag_ids), self._rejected(name.tag_ids))
 
     def _mentioned(self, text: str) -> tuple[Bools, Bools]:
-        in_text, in_folder = mentions.in_texts(self._catalog, text), mentions.in_folder_names(self._catalog, text)
-        return self._shelf.mask(in_text), self._shelf.mask(in_folder)
+        """The photos whose own texts have it, and those whose folders do."""
+        if text not in self._mentions:
+            in_text, in_folder = mentions.in_texts(self._catalog, text), mentions.in_folder_names(self._catalog, text)
+            self._mentions[text] = self._shelf.mask(in_text), self._shelf.mask(in_folder)
+        return self._mentions[text]
+
+    def _is_written(self, name: _Name) -> bool:
+        return any((photos & self._shelf.listed).any() for photos in self._mentioned(name.word.text))
+
+    def _is_written_number(self, name: _Name) -> bool:
+        return bool(mentions.NUMBER.search(name.word.text)) and self._is_written(name)
 
     def _confirmed(self, tag_ids: list[int]) -> Bools:
         return self._shelf.mask(filters.decided(self._catalog, self._tree.family(tag_ids), confirmed=True))

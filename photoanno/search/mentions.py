@@ -13,7 +13,7 @@ from photoanno.names import fold, writable
 from photoanno.search.lexicon import spellings
 
 # The index knows whole words, but "1234" hides in "DSC01234", and Thai, Chinese and Japanese have no spaces.
-_INSIDE_NAMES = re.compile(r"[0-9]{3}")
+NUMBER = re.compile(r"[0-9]{3}")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 
@@ -22,7 +22,7 @@ def in_texts(catalog: Catalog, text: str) -> Ints:
     found = [filters.mentioning(catalog, spellings(text))]
     if _YEAR.fullmatch(text):
         found.append(filters.between(catalog, "taken", f"{text}-", f"{text}~"))
-    elif _INSIDE_NAMES.search(text) or _UNSPACED.search(text) or "*" in text:
+    elif NUMBER.search(text) or _UNSPACED.search(text) or "*" in text:
         found.append(filters.containing(catalog, "key", fold(text)))
     if _UNSPACED.search(text):
         found += [filters.containing(catalog, column, writable(text)) for column in ("title", "caption")]

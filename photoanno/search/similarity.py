@@ -90,7 +90,7 @@ def _shortlist(example: Example, left: Bools, job: Job) -> Iterator[tuple[Ints, 
         if (wanted := left[ids] & segment.present[rows]).any():
             np.copyto(row[rows], hamming_distances(segment.signs[rows], query), where=wanted)
             left[ids] ^= wanted
-            count += np.count_nonzero(wanted)
+            count += int(np.count_nonzero(wanted))
     size = max(_LEAST_SHORTLIST, int(_SHORTLIST_SHARE * count))
     bound = BITS
     if count > size:  # A sample tells well enough which distance lets that many through.

@@ -147,10 +147,12 @@ def test_free_text_is_read_whole_but_for_the_users_own_names(rank):
     rank.tag("bd", "Rex")
     assert rank("Rex im Schnee").startswith("b|")
     assert heard[-2:] == ["Hund im Schnee", "im Schnee"]
+    assert (rank("2024 im Schnee"), heard[-1]) == ("ceb|da", "im Schnee")
     rank.reject("c", "dog")
     assert rank("dog rollicking") == "eb|dfa"
     culling.describe(rank.library, rank.ids("f"), {"caption": "Ein Hund spielt im Schnee."}, Job())
-    assert "f" in rank("Hund im Schnee").partition("|")[0]
+    assert rank("Hund im Schnee")[0] == "f"
+    assert rank("grass.jpg")[0] == "d"
 
 
 def test_a_review_term_gives_waiting_suggestions_surest_first(rank):

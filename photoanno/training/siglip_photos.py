@@ -99,7 +99,7 @@ class _Index:
 
     def listed(self, table: Path, row: Row, column: str) -> Bools:
         mask = np.zeros(len(self._positions), bool)
-        for name in filter(None, map(str.strip, row.get(column, "").split(","))):
+        for name in filter(None, (" ".join(part.split()) for part in row.get(column, "").split(","))):
             if (word := self._vocabulary.word_for(name)) is None:
                 raise UserError(f"{table}, line {row.line}: “{name}” is not in the vocabulary.")
             mask[self._positions[word]] = True

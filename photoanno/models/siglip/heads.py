@@ -12,6 +12,8 @@ from photoanno.arrays import Bools, Floats, Ints
 from photoanno.models.model import Analysis, Head
 
 _PAIRS_AT_ONCE = 1 << 18
+_HOPELESS = -4.0
+"""Log-odds: 2%."""
 
 
 @dataclass(frozen=True)
@@ -68,23 +70,38 @@ class Heads:
     def logits(self, analysis: Analysis, words: Ints) -> Floats:
         """Applies only the heads that bear on `words`, and gives a word the same value whatever is asked with it."""
         scored = np.flatnonzero(self._raised_by[words].any(axis=0))
-        anchored = scored[self.anchors[scored] >= 0]
-        needed = np.unique(np.concatenate([scored, self.rivals[scored].ravel(), self.anchors[anchored]]))
-        column = np.zeros(len(self.words), np.intp)
-        column[needed] = np.arange(len(needed))
-        weights = np.ascontiguousarray(self.weights[needed].T, np.float32)
-        own, rivals, anchors = column[scored], column[self.rivals[scored]], column[self.anchors[anchored]]
         groups = [np.flatnonzero(row) for row in self._raised_by[words][:, scored]]
         logits = np.empty((len(analysis), len(words)), np.float32)
-        step = _PAIRS_AT_ONCE // max(len(needed), 1)
+        step = _PAIRS_AT_ONCE // max(len(scored), 1)
         for start in range(0, len(analysis), step):
-            rows = slice(start, start + step)
-            linear = np.ascontiguousarray(analysis[rows].project(weights).T) + self.biases[needed, None]
-            corrected = linear[own] + self.rival_weights[scored, None] * shortfall(linear[own], linear[rivals])
-            corrected[np.searchsorted(scored, anchored)] += self.anchor_weight * log_chance(linear[anchors])
+            corrected = self._corrected(analysis[start : start + step], scored)
             for position, group in enumerate(groups):
-                logits[rows, position] = corrected[group].max(axis=0)
+                logits[start : start + step, position] = corrected[group].max(axis=0)
         return logits
+
+    def _corrected(self, analysis: Analysis, words: Ints) -> Floats:
+        """(words, n). Corrections stop at `_HOPELESS`, so most photos need no relative's head applied at all."""
+        logits = self._linear(analysis, words)
+        hopeful = np.flatnonzero((logits[~self.taught[words]] > _HOPELESS).any(axis=0))
+        anchored = self.anchors[words] >= 0
+        anchors, rivals = self.anchors[words[anchored]], self.rivals[words]
+        relatives = np.setdiff1d(np.append(rivals, anchors), words)
+        own = logits[:, hopeful]
+        linear = np.vstack([own, self._linear(analysis[hopeful], relatives)])
+        row = np.empty(len(self.words), np.intp)
+        row[np.append(words, relatives)] = np.arange(len(linear))
+        corrected = own + self.rival_weights[words, None] * shortfall(own, linear[row[rivals]])
+        corrected[anchored] += self.anchor_weight * log_chance(linear[row[anchors]])
+        logits[:, hopeful] = np.maximum(corrected, np.minimum(own, _HOPELESS))
+        return logits
+
+    def _linear(self, analysis: Analysis, words: Ints) -> Floats:
+        """(words, n)."""
+        return np.ascontiguousarray(analysis.project(self._wide_weights[words].T).T) + self.biases[words, None]
+
+    @cached_property
+    def _wide_weights(self) -> Floats:
+        return self.weights.astype(np.float32)
 
     @cached_property
     def _raised_by(self) -> Bools:

@@ -8,7 +8,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from photoanno.arrays import Ints
+import numpy as np
+
+from photoanno.arrays import Floats, Ints
 from photoanno.catalog import folders
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.database import Ids, id_list
@@ -103,6 +105,17 @@ def decided(catalog: Catalog, tag_ids: Ids, *, confirmed: bool) -> Ints:
     state = "state > 0" if confirmed else "state = -1"
     sql = f"SELECT photo_id FROM json_each(?) CROSS JOIN decisions ON tag_id = value WHERE {state}"
     return catalog.ids(sql, [id_list(tag_ids)])
+
+
+def suggested(catalog: Catalog, tag_ids: Ids) -> tuple[Ints, Floats]:
+    """The photo and the confidence of each stored suggestion of these tags that was not rejected."""
+    among = "tag_id IN (SELECT value FROM json_each(:tags))"
+    packed = catalog.ids(
+        f"SELECT photo_id << 16 | CAST(confidence * 0xFFFF AS INTEGER) FROM suggestions WHERE {among} AND "
+        f"photo_id << 32 | tag_id NOT IN (SELECT photo_id << 32 | tag_id FROM decisions WHERE {among} AND state = -1)",
+        {"tags": id_list(tag_ids)},
+    )
+    return packed >> 16, ((packed & 0xFFFF) / 0xFFFF).astype(np.float32)
 
 
 def _any_case(letter: str) -> str:

@@ -1,56 +1,77 @@
 """The log-odds that each photo shows a tag or a phrase, as one array indexed by photo id."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from photoanno.arrays import Bools, Floats
+from photoanno.arrays import Floats
 from photoanno.catalog import filters
 from photoanno.catalog.catalog import Catalog
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.jobs import Job
 from photoanno.models.model import Analysis, Head
 from photoanno.models.scorer import Scorer
+from photoanno.search.index import Segment
 from photoanno.search.shelf import Shelf
 from photoanno.search.space import Space
+from photoanno.workers import available_cores
+
+_MOST_SCORED = 16
+"""A parent of more tags than this goes by their stored suggestions, since scoring hundreds would take seconds."""
+_MOST_THREADS = 4
 
 
 def of_tags(
     tag_ids: list[int], spaces: Sequence[Space], catalog: Catalog, shelf: Shelf, tree: TagTree, job: Job
 ) -> Floats | None:
     """For the likeliest of the tags. None where no space can score any of them, or anything below them."""
-    logits = None
-    for space in spaces:
-        scorer = space.scorer
-        if not (scored := _topmost_known(scorer, tree, tag_ids)):
-            continue
-        if logits is None:
-            logits = np.full(shelf.size, -np.inf, np.float32)
-        # A photo does not count for "Pets" on the strength of a "Rex" that the user has rejected.
-        refused = [shelf.standing_for(filters.decided(catalog, [tag_id], confirmed=False)) for tag_id in scored]
-        for ids, present, analysis in _pieces(space, shelf, job):
-            each = scorer.logits(analysis, scored)
-            for column, photo_ids in enumerate(refused):
-                if len(photo_ids):
-                    each[photo_ids[(photo_ids >= ids.start) & (photo_ids < ids.stop)] - ids.start, column] = -np.inf
-            np.copyto(logits[ids], each[:, 0] if len(scored) == 1 else each.max(axis=1), where=present)
+    scorers = [(space, space.scorer) for space in spaces]
+    able = [(space, scorer, scored) for space, scorer in scorers if (scored := _topmost_known(scorer, tree, tag_ids))]
+    if not able:
+        return None
+    logits = np.full(shelf.size, -np.inf, np.float32)
+    if any(len(scored) > _MOST_SCORED for _, _, scored in able):
+        ids, confidences = filters.suggested(catalog, tree.family(tag_ids))
+        sure = confidences[ids < shelf.size]
+        np.maximum.at(logits, shelf.standing_for(ids), np.log(sure / (1 + 1e-6 - sure)))
+        return logits
+    for space, scorer, scored in able:
+        _fill(logits, space, _likeliest(scorer, scored, catalog, shelf), job)
     return logits
 
 
 def of_phrase(head: Head, space: Space, shelf: Shelf, job: Job) -> Floats:
     """Minus infinity for the photos that this space has not analysed."""
     logits = np.full(shelf.size, -np.inf, np.float32)
-    for ids, present, analysis in _pieces(space, shelf, job):
-        np.copyto(logits[ids], head.logits(analysis), where=present)
+    _fill(logits, space, lambda analysis, _: head.logits(analysis), job)
     return logits
 
 
-def _pieces(space: Space, shelf: Shelf, job: Job) -> Iterator[tuple[slice, Bools, Analysis]]:
-    for segment in space.index.segments():
+def _likeliest(scorer: Scorer, tag_ids: list[int], catalog: Catalog, shelf: Shelf) -> Callable[[Analysis, int], Floats]:
+    """A photo does not count for "Pets" on the strength of a "Rex" that the user has rejected."""
+    refused = [shelf.standing_for(filters.decided(catalog, [tag_id], confirmed=False)) for tag_id in tag_ids]
+
+    def score(analysis: Analysis, first_id: int) -> Floats:
+        columns = np.array(scorer.logits(analysis, tag_ids).T, order="C")
+        for column, ids in zip(columns, refused, strict=True):
+            column[ids[(ids >= first_id) & (ids < first_id + len(column))] - first_id] = -np.inf
+        return np.asarray(columns.max(axis=0))
+
+    return score
+
+
+def _fill(logits: Floats, space: Space, score: Callable[[Analysis, int], Floats], job: Job) -> None:
+    """Overwrites the entries of the photos that the space has analysed. `score` also takes the first row's id."""
+
+    def fill(segment: Segment) -> None:
         job.checkpoint()
-        ids, rows = segment.span(shelf.size)
+        ids, rows = segment.span(len(logits))
         if rows.stop:
-            yield ids, segment.present[rows], segment.analysis[rows]
+            np.copyto(logits[ids], score(segment.analysis[rows], ids.start), where=segment.present[rows])
+
+    with ThreadPoolExecutor(min(available_cores(), _MOST_THREADS)) as threads:
+        list(threads.map(fill, space.index.segments()))
 
 
 def _topmost_known(scorer: Scorer, tree: TagTree, tag_ids: list[int]) -> list[int]:

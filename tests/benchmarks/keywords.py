@@ -10,7 +10,8 @@ PAGE = 100
 QUERIES = {
     "one word": ["sunset", "dog", "sky", "people", "food", "car", "flower", "night", "tree", "bird", "water"],
     "several words": ["sunset water", "dog -people", "sky cloud tree", "car OR bird night", "flower year:2020"],
-    "the user's tag": [f'"Person {number}"' for number in range(5)] + ["Wedding", "Places"],
+    "a tag of the user's": [f'"Person {number}"' for number in range(5)] + ["Wedding", "Hike"],
+    "a parent of many": ["Places", "People"],
     "a filter": ["year:2021", "rating:>=4", "is:untagged", "folder:hike", "camera:nikon", "name:1234", "iso:>=3200"],
     "no query": [""] * 5,
 }

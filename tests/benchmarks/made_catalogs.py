@@ -4,13 +4,12 @@ import functools
 import json
 import os
 import shutil
-import time
 from unittest import mock
 
 import psutil
 
 from photoanno.jobs import Job
-from photoanno.library import importing, intake
+from photoanno.library import importing, intake, learning
 from photoanno.library.library import Library
 from photoanno.places import resource
 from tests.benchmarks.made_photos import MadePhotos, read_real_photos
@@ -29,7 +28,7 @@ def root_path(work, size):
 
 
 def import_log(work, size):
-    """Photos so far, seconds of CPU, and private memory in bytes, as noted during the import that made the catalog."""
+    """Photos so far and private memory in bytes, as noted during the import that made the catalog."""
     return json.loads(catalog_path(work, size).with_name("import.json").read_text())
 
 
@@ -89,10 +88,11 @@ def _import(made, shoots, root, path, model):
                 batch = []
             if done % 2500 == 0:
                 memory = process.memory_info()
-                log.append((done, time.process_time(), memory.rss - getattr(memory, "shared", 0)))
+                log.append((done, memory.rss - getattr(memory, "shared", 0)))
         yield batch
 
     with Library(path) as library, mock.patch.object(intake, "in_batches", made_batches):
         library.change_settings(model=str(model))
         importing.add(library, [root]).read(Job())
+        learning.learn(library, Job())
     return log

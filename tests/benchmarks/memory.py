@@ -20,7 +20,7 @@ def measure(bench):
             yield f"after {stage}: {resident >> 20} MB resident, {private >> 20} MB of it not mapped from files"
     log = made_catalogs.import_log(bench.work, bench.largest)
     early, last = log[len(log) // 10], log[-1]
-    yield f"during an import: {early[2] >> 20} MB after {early[0]:,} photos, {last[2] >> 20} MB after {last[0]:,}"
+    yield f"during an import: {early[1] >> 20} MB after {early[0]:,} photos, {last[1] >> 20} MB after {last[0]:,}"
     index = sum(file.stat().st_size for file in path.with_name(f"{path.name}.index").rglob("*.npy"))
     yield f"bytes a photo: {path.stat().st_size // bench.largest:,} in SQLite, {index // bench.largest:,} in arrays"
 

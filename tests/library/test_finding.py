@@ -114,6 +114,14 @@ def test_confirmed_come_first_and_rejected_never(rank):
     assert rank("-dog") == "ad|cb"
 
 
+def test_a_parent_of_many_tags_goes_by_their_stored_suggestions(rank, monkeypatch):
+    rank.tag("f", "Pets|Dogs")
+    rank.reject("a", "Dogs")
+    monkeypatch.setattr("photoanno.search.likelihood._MOST_SCORED", 0)
+    assert rank("pets").startswith("fbc")
+    assert not set(rank("pets")) & set("ae")
+
+
 def test_words_resolve_by_alias_plural_accent_and_kind(rank):
     rank.tag("f", "People|Zoë Miller")
     organising.set_aliases(rank.library, *tagging.known_tags(rank.library, "Zoë Miller"), ["Zozo"])

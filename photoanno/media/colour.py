@@ -73,7 +73,7 @@ def adobe_rgb_profile() -> bytes:
 
 @functools.cache
 def coded_profile(primaries: int, transfer: int) -> bytes:
-    """A profile for the colour codes of HEIF, AVIF and PNG. HDR is tone-mapped to the range of a screen."""
+    """A profile for the colour codes of HEIF and AVIF. HDR is tone-mapped to the range of a screen."""
     return _profile(_GAMUTS.get(primaries, _GAMUTS[1]), {_PQ: _pq_light, _HLG: _hlg_light}.get(transfer, _srgb_light))
 
 

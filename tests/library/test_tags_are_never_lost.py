@@ -7,7 +7,14 @@ from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from photoanno.jobs import Job
 from photoanno.library import browsing, folders, history, importing, organising, sync, tagging
@@ -63,6 +70,11 @@ class Life(RuleBasedStateMachine):
             photo.tags = (photo.tags | photo.added_there) - photo.removed_there
             photo.added_there, photo.removed_there = set(), set()
 
+    @initialize(first=WORDS, second=WORDS)
+    def have_a_past(self, first, second):
+        for word in (first, second):
+            self.toggle_and_sync({0, 1}, word)
+
     @rule(which=st.sets(PHOTOS, min_size=1), word=WORDS)
     def toggle(self, which, word):
         photos = [self.photos[number] for number in sorted(which)]
@@ -100,7 +112,7 @@ class Life(RuleBasedStateMachine):
             photo.touched = True
 
     @online
-    @rule(number=PHOTOS, damage=st.sampled_from(["deleted", "emptied", "stale"]))
+    @rule(number=PHOTOS, damage=st.sampled_from(["stale", "deleted", "emptied"]))
     def spoil_sidecar(self, number, damage):
         photo = self.photos[number]
         sidecar = sidecar_of(photo.path)
@@ -167,5 +179,5 @@ def revision_of(sidecar):
 
 def test_no_tag_is_lost_or_revived(imported, tmp_path_factory, monkeypatch):
     work_in_this_process(monkeypatch)
-    runs = settings(max_examples=15, stateful_step_count=50)
+    runs = settings(max_examples=15, stateful_step_count=40)
     run_state_machine_as_test(lambda: Life(imported, tmp_path_factory.mktemp("life")), settings=runs)

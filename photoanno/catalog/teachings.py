@@ -69,3 +69,9 @@ def keyworded_among(catalog: Catalog, photo_ids: Ids) -> Ints:
     """Those that arrived with keywords."""
     imported = f"SELECT 1 FROM decisions WHERE photo_id = value AND state = {State.IMPORTED}"
     return catalog.ids(f"SELECT value FROM json_each(?) WHERE EXISTS ({imported})", [id_list(photo_ids)])
+
+
+def tags_in_edits(catalog: Catalog, edit_ids: Ids) -> set[int]:
+    """The tags on which these edits made decisions."""
+    steps = "SELECT id FROM steps WHERE edit_id IN (SELECT value FROM json_each(?)) AND cell = 'decisions.state'"
+    return set(catalog.ids(f"SELECT DISTINCT b FROM changes WHERE step_id IN ({steps})", [id_list(edit_ids)]).tolist())

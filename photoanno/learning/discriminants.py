@@ -9,6 +9,9 @@ from photoanno.arrays import Bools, Floats, Ints
 from photoanno.learning.calibration import sigmoid
 from photoanno.learning.paapl import Paapl
 
+# They keep rounding errors from being magnified in a library of copies of one picture.
+_LEAST_VARIANCE, _LEAST_SPREAD = 1e-5, 1e-3
+
 # Ridges are in units of the mean variance of an axis. Few examples cannot afford to rely on the faint axes.
 _LEAST_RIDGE = 0.3
 _RIDGE_FOR_ONE_EXAMPLE = 130.0
@@ -55,7 +58,7 @@ class Background:
         mean = vectors.mean(axis=0)
         centred = vectors - mean
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(centred))
-        return cls(centred, mean, axes.astype(np.float32), np.maximum(variances, 1e-10).astype(np.float32))
+        return cls(centred, mean, axes.astype(np.float32), np.maximum(variances, _LEAST_VARIANCE).astype(np.float32))
 
     def whitened(self, centred: Floats, ridge: float) -> Floats:
         """Evens out the axes whose variance is above the ridge, and gives a typical photo unit length."""
@@ -106,7 +109,10 @@ class Score:
     def standard(self, examples: Examples) -> Self:
         """In standard deviations of the undecided photos, as far as there are enough of them to tell."""
         squares = self.background**2
-        spread = np.sqrt((squares[examples.undecided].sum() + squares.mean()) / (examples.undecided.sum() + 1)) + 1e-6
+        spread = (
+            np.sqrt((squares[examples.undecided].sum() + squares.mean()) / (examples.undecided.sum() + 1))
+            + _LEAST_SPREAD
+        )
         return type(self)(self.weights / np.float32(spread), self.examples / spread, self.background / spread)
 
 

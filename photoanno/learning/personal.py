@@ -11,22 +11,27 @@ from photoanno.learning.discriminants import Examples, Score, ccd_score, correct
 
 _PAAPL_SHARE, _LEAST_PAAPL_SHARE = 0.7, 0.1
 
-_TYPICAL_SCORE = 2.5
-"""Of a tagged photo, in standard deviations of the library, before the examples say otherwise."""
-# Priors on the log-odds of a photo that scores like the examples, and on their growth with each standard deviation.
+_TYPICAL_SCORE = 3.0
+"""Of a tagged photo, in units of the spread of the library's bulk, before the examples say otherwise."""
+# Priors on the log-odds of a photo that scores like the examples, and on their growth with each unit of score.
 _LEVEL, _LEVEL_SPREAD = -0.5, 2.0
-_SLOPE_BY_SEPARATION, _STEEPEST, _SLOPE_SPREAD = 0.4, 1.1, 0.2
-_CAUTION = 1.0
+_SLOPE, _SLOPE_WHEN_COVERED, _SLOPE_SPREAD = 0.5, 0.9, 0.25
+_CAUTION = 1.5
 """Over the number of examples: the log-odds that are held back, since the fit itself is then a guess."""
 
-_UNFOUND = 0.5
-"""A new tag is expected on this many times the square root of the number of photos."""
+_UNFOUND = 0.35
+"""A new tag is expected on at least this many times the square root of the number of photos."""
+_CLEAR_SCORE = 4.0
+"""Photos that score like the examples are taken to show the word once the examples stand out by about this much."""
 _ACCEPTED_SHARE = 0.25
 """Accepted photos were picked by their score, so they say less about how thoroughly the library is tagged."""
 _FEW = 5
 
+_EDGE_PRIOR, _EDGE_POWER = 10.0, 5
 _EXPECTED_AGREEMENT = 0.7
 """The share of its own expectation that a model reaches on somebody else's photos."""
+_DECISIVENESS = 2.0
+"""Half an opinion on another subject is noise, so doubt about its meaning is settled sooner than the odds say."""
 _ALIKE = 0.2
 """The correlation between one user's examples of one tag, which makes each further one say less."""
 
@@ -84,39 +89,44 @@ class Teaching:
 def teach(lesson: Lesson) -> Teaching:
     """Needs a tagged photo, or an opinion and a rejected one."""
     examples, opinion = lesson.examples, lesson.opinion
-    agreement = _agreement(lesson, opinion) if opinion else 0.0
-    coverage = coverage_of(lesson, agreement)
-    evidence = _evidence(lesson, coverage)
-    ones = np.ones(len(evidence.counts))
-
-    def column(on_examples: Floats, on_background: Floats) -> Floats:
-        return np.append(on_examples, on_background[examples.undecided])
-
-    direction = shift = np.zeros_like(examples.background.mean)
-    own, typical, slope, level, trust = 0 * ones, 0.0, 0.0, 0.0, 0.0
-    if lesson.tagged:
-        score = combined_score(examples, coverage)
-        # A lone example has no others to be judged by.
-        left_out = np.where(examples.has_tag & (examples.has_tag.sum() == 1), _TYPICAL_SCORE, score.examples)
-        typical = float(np.append(left_out[examples.has_tag], _TYPICAL_SCORE).mean())
-        direction, own = score.weights, column(left_out, score.background) - typical
-        prior = np.array([np.clip(_SLOPE_BY_SEPARATION * typical, _SLOPE_SPREAD, _STEEPEST), _LEVEL])
-        spread = np.array([_SLOPE_SPREAD, _LEVEL_SPREAD])
-        slope, level = fit_confidence(np.column_stack([own, ones]), evidence, prior, spread)
+    agreement = unfound = 0.0
     if opinion:
-        said = column(opinion.examples, opinion.background)
+        agreement = _agreement(lesson, opinion)
+        unfound = agreement * _photos_like(lesson, sigmoid(opinion.background))
+    nothing = Score(np.zeros_like(examples.background.mean), np.zeros(len(examples.vectors)), 0.0 * examples.undecided)
+    own, change, typical = nothing, nothing, 0.0
+    if lesson.tagged:
+        own = _against_the_bulk(combined_score(examples, coverage_of(lesson, unfound)), examples)
+        typical = float(np.append(own.examples[examples.has_tag], _TYPICAL_SCORE).mean())
+        # Half of the word's photos score above a typical example.
+        clearly = float(sigmoid(np.array(typical - _CLEAR_SCORE)))
+        unfound = max(unfound, 2 * _photos_like(lesson, clearly * (own.background >= typical)))
+    coverage = coverage_of(lesson, unfound)
+    evidence = _evidence(lesson, coverage)
+
+    def column(score: Score) -> Floats:
+        return np.append(score.examples, score.background[examples.undecided])
+
+    inputs = np.column_stack([column(own) - typical, np.ones(len(evidence.counts))])
+    slope = level = trust = 0.0
+    if lesson.tagged:
+        slope = _SLOPE + (_SLOPE_WHEN_COVERED - _SLOPE) * float(coverage.max()) ** 3
+        spread = np.array([_SLOPE_SPREAD * slope, _LEVEL_SPREAD])
+        slope, level = fit_confidence(inputs, evidence, np.array([slope, _LEVEL]), spread)
+    if opinion:
         if lesson.rejected:
             change = correction(examples, opinion.examples, opinion.background)
-            said, shift = said + column(change.examples, change.background), change.weights
+        said = column(change) + np.append(opinion.examples, opinion.background[examples.undecided])
         # The two are pooled by what each is worth, and the decisions may then move the pool a little.
-        trust = agreement * opinion.standing.worth / (opinion.standing.worth + lesson.tagged)
+        worth = opinion.standing.worth * _edge(lesson, opinion, own)
+        trust = agreement * worth / (worth + lesson.tagged)
         rest = 1 - trust
-        prior, spread = np.array([trust, rest * slope, rest * level]), np.array([0.1 * trust, 0.2 * rest, 0.2 + rest])
-        trust, slope, level = fit_confidence(np.column_stack([said, own, ones]), evidence, prior, spread + 1e-3)
+        prior, spread = np.array([trust, rest * slope, rest * level]), np.array([0.1 * trust, 0.1 * rest, 0.2 + rest])
+        trust, slope, level = fit_confidence(np.column_stack([said, inputs]), evidence, prior, spread + 1e-3)
     # A score that the evidence turns round is noise, not a sign that the least alike photos are the ones.
     trust, slope = max(trust, 0.0), max(slope, 0.01)
     level -= _CAUTION * max(1 - trust, 0) / len(examples.vectors)
-    weights = (slope * direction + trust * shift).astype(np.float32)
+    weights = (slope * own.weights + trust * change.weights).astype(np.float32)
     return Teaching(weights, float(level - slope * typical - examples.background.mean @ weights), float(trust))
 
 
@@ -131,14 +141,42 @@ def combined_score(examples: Examples, coverage: Floats) -> Score:
     return Score(mixed.weights, score.examples, score.background)
 
 
-def coverage_of(lesson: Lesson, agreement: float = 0) -> Floats:
+def coverage_of(lesson: Lesson, unfound: float = 0) -> Floats:
     """For each photo of the background, the chance that it would have the tag by now if it showed the word."""
     undecided = lesson.examples.undecided
-    unfound = _UNFOUND * np.sqrt(lesson.undecided) + 1
-    if lesson.opinion and undecided.any():
-        unfound = max(unfound, agreement * lesson.undecided * sigmoid(lesson.opinion.background[undecided]).mean())
+    unfound = max(unfound, _UNFOUND * np.sqrt(lesson.undecided) + 1)
     by_hand = lesson.typed + _ACCEPTED_SHARE * lesson.accepted + min(lesson.imported, _FEW)
     return np.asarray(1 - unfound / (by_hand + unfound) * (1 - np.broadcast_to(lesson.keyworded, undecided.shape)))
+
+
+def _photos_like(lesson: Lesson, chances: Floats) -> float:
+    """The sum over the library's undecided photos of what `chances` gives for the background."""
+    undecided = lesson.examples.undecided
+    return float(chances[undecided].sum() * lesson.undecided / max(undecided.sum(), 1))
+
+
+def _against_the_bulk(score: Score, examples: Examples) -> Score:
+    """In units of the spread of the lower half, which the word's own untagged photos do not widen."""
+    others = score.background[examples.undecided]
+    low, middle = np.quantile(others, [0.16, 0.5]) if len(others) else (0, 0)
+    spread = (max(middle - low, 0.2) * len(others) + _FEW) / (len(others) + _FEW)
+    lone = examples.has_tag & (examples.has_tag.sum() == 1)  # It has no others to be judged by.
+    left_out = np.where(lone, _TYPICAL_SCORE, np.clip(score.examples / spread, -5, 30))
+    return Score(score.weights / np.float32(spread), left_out, score.background / spread)
+
+
+def _edge(lesson: Lesson, opinion: Opinion, own: Score) -> float:
+    """Above 1 where the model picks out the examples better than they pick out each other."""
+    has_tag = lesson.examples.has_tag
+    if has_tag.sum() < 2:
+        return 1.0
+
+    def lead(on_examples: Floats, on_background: Floats) -> float:
+        above = len(on_background) - np.searchsorted(np.sort(on_background), on_examples[has_tag])
+        return float(np.sum(-np.log((above + 2) / (len(on_background) + 2))) + _EDGE_PRIOR)
+
+    ratio = lead(opinion.examples, opinion.background) / lead(own.examples, own.background)
+    return float(np.clip(ratio**_EDGE_POWER, 0.02, 5))
 
 
 def _agreement(lesson: Lesson, opinion: Opinion) -> float:
@@ -154,7 +192,7 @@ def _agreement(lesson: Lesson, opinion: Opinion) -> float:
     said = opinion.examples[lesson.examples.has_tag]
     found = (said.mean() - mean) / spread
     independent = lesson.tagged / (1 + _ALIKE * (lesson.tagged - 1))
-    chance = sigmoid(opinion.standing.odds + independent * expected * (found - expected / 2))
+    chance = sigmoid(opinion.standing.odds + _DECISIVENESS * independent * expected * (found - expected / 2))
     return float(max(chance, sigmoid(said).mean()))  # Nothing stands out in a library that is all of one subject.
 
 

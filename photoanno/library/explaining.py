@@ -1,6 +1,6 @@
 """Answers "Why?" for a suggestion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,24 +19,21 @@ _TEXTS = {
     Source.FILE_NAME: "Its file name speaks of “{}”.",
     Source.CAPTION: "Its title or caption speaks of “{}”.",
 }
-_ONLY_REJECTIONS = "The model knows “{}”, and allows for the photos that you rejected."
 
 
 @dataclass(frozen=True)
 class Reason:
     text: str
     """One or two plain sentences."""
-    photo_ids: list[int] = field(default_factory=list)
+    photo_ids: list[int]
     """The user's own photos with this tag that are most like it, the closest first."""
 
 
 def why(library: Library, photo_id: int, tag_id: int) -> Reason:
     tree = library.tag_tree()
     source = suggestions.source_of(library.catalog, photo_id, tag_id) or library.spaces[-1].scorer.source(tag_id)
-    if source is not Source.LEARNED:
-        return Reason(_TEXTS[source].format(tree[tag_id].name))
-    closest = _closest(library, photo_id, tree.family([tag_id]))
-    return Reason((_TEXTS[source] if closest else _ONLY_REJECTIONS).format(tree[tag_id].name), closest)
+    closest = _closest(library, photo_id, tree.family([tag_id])) if source is Source.LEARNED else []
+    return Reason(_TEXTS[source].format(tree[tag_id].name), closest)
 
 
 def _closest(library: Library, photo_id: int, tag_ids: list[int]) -> list[int]:

@@ -4,9 +4,10 @@ import functools
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from photoanno import __version__
 from photoanno.catalog import folders, hints, settings
 from photoanno.catalog.suggestions import Row, Source
 from photoanno.catalog.tag_tree import TagTree
@@ -17,6 +18,7 @@ from photoanno.names import fold, readable
 
 # The closer a text is to the one photo, the more it says about it.
 CONFIDENCES = {Source.FOLDER: 0.6, Source.FILE_NAME: 0.7, Source.CAPTION: 0.75}
+_HINTED_FOR = "hinted_for"
 _FOLDER_LEVELS = 3
 _LONGEST_TEXT = 2000
 _DIGITS = re.compile(r"\d+")
@@ -62,25 +64,31 @@ class Hinter:
         return [tag_id for name in self._labeller.nearest(readable(text)) for tag_id in self.names[name]]
 
 
+def expire(library: Library) -> None:
+    settings.save(library.catalog, {_HINTED_FOR: ""})
+
+
 def wanted(library: Library, tree: TagTree) -> int:
     """How many photos' texts have to be read: all of them, when the tags' names have changed."""
     hinter = Hinter(library, tree)
-    names = hashlib.blake2s(repr((sorted(hinter.names.items()), sorted(hinter.literal))).encode()).hexdigest()
-    if settings.load(library.catalog).get("hinted_for") != names:
+    names = hashlib.blake2s(
+        repr((__version__, sorted(hinter.names.items()), sorted(hinter.literal))).encode()
+    ).hexdigest()
+    if settings.load(library.catalog).get(_HINTED_FOR) != names:
         with library.catalog.write():
             hints.want_all(library.catalog)
-            settings.save(library.catalog, {"hinted_for": names})
+            settings.save(library.catalog, {_HINTED_FOR: names})
     return hints.wanting_count(library.catalog)
 
 
-def find(library: Library, tree: TagTree, photos: Sequence[hints.Texts]) -> list[int]:
-    """Stores these photos' hints, and returns the photos whose hints have changed."""
+def find(library: Library, tree: TagTree, count: int) -> list[int]:
+    """Stores the hints of so many of the photos that want them, and returns the photos whose hints have changed."""
     hinter = Hinter(library, tree)
     paths = {folder.id: folder.path for folder in folders.every(library.catalog)}
     inside = set(paths.values())
     names_of = functools.cache(lambda folder_id: _folder_names(paths[folder_id], inside))
     found: dict[int, list[Row]] = {}
-    for photo in photos:
+    for photo in hints.wanting(library.catalog, count):
         sources = hinter.hints(names_of(photo.folder_id), photo.name, (photo.title, photo.caption))
         found[photo.photo_id] = [(photo.photo_id, tag, CONFIDENCES[source], source) for tag, source in sources.items()]
     return hints.store(library.catalog, found)

@@ -17,8 +17,8 @@ from photoanno.search.space import Space
 _MOST_TAGGED, _MOST_REJECTED = 500, 300
 _FEWEST_WHILE_REFINING = 3
 _NAME_USEFUL_UP_TO = 50
-_NAME_CAUTION = 0.7
-"""In log-odds: a name that no photo has confirmed may mean something else to the user."""
+_NAME_CAUTION = 0.3
+"""In log-odds: a name may mean something else to the user."""
 _THOROUGHNESS = 0.95
 """The share of the photos showing a word that a keyworded library is taken to have tagged with it."""
 _GROWTH, _GROWTH_WHILE_REFINING = 1.25, 1.05
@@ -41,10 +41,10 @@ class Teacher:
         """`every` is None for a tag that has no decision of its own."""
         analysed = self._sample.analysed
         if every is None:
-            name = None if self._tree.children(tag_id) else self._read_name(tag_id)
+            name = None if self._tree.children(tag_id) else self._read_name(tag_id)  # Not a mere heading.
             if name is None:
                 return Stored(tag_id, stamp, None)
-            return _stored(tag_id, stamp, None, Source.NAME, Teaching(name.weights, name.bias - _NAME_CAUTION, 0))
+            return _stored(tag_id, stamp, None, Source.NAME, Teaching(name.weights, name.bias, 0))
         decided = Decided(*(ids[np.isin(ids, analysed, kind="table")] for ids in every))
         tagged, all_tagged = sum(map(len, decided[:3])), sum(map(len, every[:3]))
         complete = sum(map(len, decided)) == sum(map(len, every))
@@ -54,7 +54,8 @@ class Teacher:
         if teaching is None:
             return Stored(tag_id, stamp, None if complete else len(analysed) + 1)
         due = int(len(analysed) * (_GROWTH if complete else _GROWTH_WHILE_REFINING)) + 1
-        return _stored(tag_id, stamp, due, Source.LEARNED, teaching)
+        only_corrected = Source.MODEL if tag_id in self._space.scorer.words else Source.NAME
+        return _stored(tag_id, stamp, due, Source.LEARNED if tagged else only_corrected, teaching)
 
     def _teach(self, tag_id: int, decided: Decided) -> Teaching | None:
         sample, model = self._sample, self._space.model
@@ -89,7 +90,8 @@ class Teacher:
         tag, path = self._tree[tag_id], self._tree.path(tag_id)
         if tag_id in self._space.scorer.words or not tag.listed or holds_names(path[:-1]):
             return None
-        return self._space.model.read(tag.name) if any(map(str.isalpha, tag.name)) else None
+        name = self._space.model.read(tag.name) if any(map(str.isalpha, tag.name)) else None
+        return name and Head(name.weights, name.bias - _NAME_CAUTION)
 
 
 def _stored(tag_id: int, stamp: str, due: int | None, source: Source, teaching: Teaching) -> Stored:

@@ -47,7 +47,7 @@ class Library:
         self.model_problem: str | None = None
         """Why the built-in model is standing in for the chosen one."""
         self.spaces: list[Space] = []
-        self.suggesting = threading.RLock()
+        self.suggesting = threading.Lock()
         """Held from scoring photos to storing their suggestions, so that older scores never replace newer ones."""
         self.learning = threading.Lock()
         try:

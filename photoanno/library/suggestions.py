@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,7 +47,7 @@ def refresh_photos(library: Library, photo_ids: Ids) -> None:
         suggestions.replace_for_photos(library.catalog, ids, list(_rows(found, None)))
 
 
-def refresh_tags(library: Library, tag_ids: Sequence[int]) -> None:
+def refresh_tags(library: Library, tag_ids: list[int]) -> None:
     """After tags have been learned. Each run of photos is a transaction of its own, so edits need not wait long."""
     for first_id in sorted({segment.first_id for space in library.spaces for segment in space.index.segments()}):
         with library.suggesting:
@@ -105,8 +105,8 @@ def record(tree: TagTree, suggestion: Suggestion) -> dict[str, Any]:
 
 def to_review(library: Library) -> list[Waiting]:
     """The words with the most photos first."""
-    counts = suggestions.counts(library.catalog, library.settings.threshold, stacked=library.stack_pairs)
-    tree = library.tag_tree()
+    tree, threshold = library.tag_tree(), library.settings.threshold
+    counts = suggestions.counts(library.catalog, [tag.id for tag in tree.live], threshold, stacked=library.stack_pairs)
     words = [Waiting(tag_id, tree[tag_id].name, tree.text(tag_id), count) for tag_id, count in counts.items()]
     return sorted(words, key=lambda word: (-word.count, word.name))
 
@@ -117,7 +117,7 @@ def queue(library: Library, tag_id: int, threshold: float | None = None) -> tupl
     return suggestions.queue(library.catalog, tag_id, least, stacked=library.stack_pairs)
 
 
-def _rows(found: list[tuple[Scorer, list[tuple[Ints, Analysis]]]], wanted: Iterable[int] | None) -> Iterator[Row]:
+def _rows(found: Sequence[tuple[Scorer, Sequence[tuple[Ints, Analysis]]]], wanted: list[int] | None) -> Iterator[Row]:
     """Takes each space's scorer and photos. A later space speaks for the photos and tags that it knows."""
     for position, (scorer, parts) in enumerate(found):
         tags = [tag_id for tag_id in wanted or scorer.tags if scorer.knows(tag_id) and scorer.suggests(tag_id)]
@@ -127,8 +127,9 @@ def _rows(found: list[tuple[Scorer, list[tuple[Ints, Analysis]]]], wanted: Itera
             for start in range(0, len(photo_ids), step):
                 ids, logits = photo_ids[start : start + step], scorer.logits(analysis[start : start + step], tags)
                 for later, later_parts in found[position + 1 :]:
+                    known = np.array([later.knows(tag_id) for tag_id in tags])
                     for refined, _ in later_parts:
-                        logits[np.ix_(np.isin(ids, refined), [later.knows(tag_id) for tag_id in tags])] = -np.inf
+                        logits[np.ix_(np.isin(ids, refined), known)] = -np.inf
                 rows, columns = np.nonzero(logits >= _LEAST_LOGIT)
                 confidences = sigmoid(logits[rows, columns]).tolist()
                 for photo_id, column, confidence in zip(ids[rows].tolist(), columns.tolist(), confidences, strict=True):

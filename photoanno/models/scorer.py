@@ -39,11 +39,8 @@ class Scorer:
         return self._sources.get(tag_id, Source.MODEL)
 
     def suggests(self, tag_id: int) -> bool:
-        """A word that the model is bad at is suggested once the user's own examples count for more than the model."""
-        teaching = self.taught.get(tag_id)
-        return (
-            tag_id not in self.words or self._suggestible[self.words[tag_id]] or bool(teaching and teaching.trust < 0.5)
-        )
+        """A word that the model is bad at is suggested only once the user has given examples of it."""
+        return self.source(tag_id) is not Source.MODEL or self._suggestible[self.words[tag_id]]
 
     def logits(self, analysis: Analysis, tag_ids: Sequence[int]) -> Floats:
         """(n, len(tag_ids)): calibrated log-odds, for tags that it knows."""
@@ -55,9 +52,12 @@ class Scorer:
         logits = np.zeros((len(analysis), len(tag_ids)), np.float32)
         if teachings:
             weights = np.column_stack([teaching.weights for teaching in teachings.values()])
-            logits[:, list(teachings)] = analysis.project(weights) + np.float32([t.bias for t in teachings.values()])
+            logits[:, list(teachings)] = analysis.project(weights) + np.array(
+                [t.bias for t in teachings.values()], np.float32
+            )
         if said is not None:
-            logits[:, list(words)] += said * np.float32([teachings[c].trust if c in teachings else 1 for c in words])
+            trusts = [teachings[column].trust if column in teachings else 1 for column in words]
+            logits[:, list(words)] += said * np.array(trusts, np.float32)
         return logits
 
 

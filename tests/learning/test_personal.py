@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from photoanno.learning.calibration import sigmoid
+from photoanno.learning.ccd import canonical
+from photoanno.learning.confidence import Evidence, fit_confidence
+from photoanno.learning.discriminants import Background, Examples, _regress
+from photoanno.learning.measures import calibration_error, mean_average_precision
+from photoanno.learning.moments import Moments, unit_rows
+from photoanno.learning.personal import READ_NAME, Lesson, Opinion, teach
+
+
+def library(seed=0, photos=2000, share=0.03, strength=3.0):
+    random = np.random.default_rng(seed)
+    shows = random.random(photos) < share
+    vectors = random.normal(size=(photos, 128)) * np.linspace(1, 1.5, 128)
+    vectors[shows, 0] += strength
+    return unit_rows(vectors).astype(np.float32), shows
+
+
+def examples_of(vectors, tagged, rejected=()):
+    rows, background = np.array([*tagged, *rejected], int), Background.of(vectors)
+    undecided = ~np.isin(np.arange(len(vectors)), rows)
+    return Examples(background, background.vectors[rows], np.arange(len(rows)) < len(tagged), undecided)
+
+
+def logits_after(vectors, tagged, rejected=(), said=None, keyworded=0.0):
+    examples = examples_of(vectors, tagged, rejected)
+    opinion = None if said is None else Opinion(said[[*tagged, *rejected]], said, READ_NAME)
+    counts = (0, 0, len(tagged)) if keyworded else (len(tagged), 0, 0)
+    teaching = teach(Lesson(examples, *counts, len(rejected), int(examples.undecided.sum()), keyworded, opinion))
+    return vectors @ teaching.weights + teaching.bias + (0 if said is None else teaching.trust * said), teaching
+
+
+def precision(logits, shows):
+    return mean_average_precision(logits[:, None], shows[:, None])
+
+
+def test_the_direction_is_the_canonical_one_for_a_single_word():
+    vectors, shows = library()
+    examples = examples_of(vectors, np.flatnonzero(shows))
+    ours = _regress(examples, examples.vectors, np.ones(shows.sum()), np.full(shows.sum(), 1e6), 1e-6).weights
+    theirs = canonical(Moments.of(vectors, shows[:, None].astype(np.float32)), 1e-6, 1)[0][:, 0]
+    assert abs(np.corrcoef(ours, theirs)[0, 1]) > 0.999
+
+
+def test_left_out_scores_are_those_of_a_fit_without_that_example():
+    vectors, shows = library()
+    examples = examples_of(vectors, np.flatnonzero(shows)[:6])
+    whole = _regress(examples, examples.vectors, np.ones(6), np.ones(6), 1)
+    without = _regress(examples, examples.vectors[1:], np.ones(5), np.ones(5), 1)
+    assert whole.examples[0] == pytest.approx(examples.vectors[0] @ without.weights, abs=1e-5)
+
+
+def test_calibration_sees_through_photos_that_were_never_tagged():
+    random = np.random.default_rng(0)
+    inputs = np.column_stack([random.normal(size=50_000), np.ones(50_000)])
+    tagged = random.random(50_000) < 0.2 * sigmoid(inputs @ [2, -2])
+    evidence = Evidence(tagged.astype(float), np.where(tagged, 1, 0.2), np.ones(50_000))
+    np.testing.assert_allclose(fit_confidence(inputs, evidence, np.array([1.0, 0]), np.full(2, 10)), [2, -2], atol=0.15)
+
+
+def test_a_keyworded_library_gives_calibrated_confidences_on_new_photos():
+    (vectors, shows), (new, new_shows) = library(share=0.1), library(1, 20_000, share=0.1)
+    teaching = logits_after(vectors, np.flatnonzero(shows), keyworded=0.95)[1]
+    confidences = sigmoid(new @ teaching.weights + teaching.bias)
+    assert calibration_error(confidences[confidences > 0.2], new_shows[confidences > 0.2]) < 0.1
+
+
+def test_examples_with_nothing_in_common_give_few_suggestions():
+    def offered(strength):
+        drawn = (library(seed, strength=strength) for seed in range(5))
+        return sum((logits_after(vectors, np.flatnonzero(shows)[:5])[0] > 0).sum() - 5 for vectors, shows in drawn)
+
+    assert offered(0) < 10 < 40 < offered(16)
+
+
+def test_a_name_helps_where_the_examples_agree_and_is_dropped_where_they_do_not():
+    vectors, shows = library()
+    tagged = np.flatnonzero(shows)[:4]
+    alone = precision(logits_after(vectors, tagged)[0], shows)
+    apt, agreed = logits_after(vectors, tagged, said=28 * vectors[:, 0] - 5)
+    inapt, doubted = logits_after(vectors, tagged, said=28 * vectors[:, 1] - 5)
+    assert precision(apt, shows) > alone + 0.05
+    assert precision(inapt, shows) > alone - 0.03
+    assert doubted.trust < 0.2 < 0.5 < agreed.trust
+
+
+@given(
+    st.integers(1, 6), st.integers(1, 6), st.integers(0, 6), st.booleans(), st.booleans(), st.sampled_from([0, 0.95])
+)
+def test_tiny_and_uniform_libraries_give_finite_scores(photos, tagged, rejected, identical, said, keyworded):
+    vectors = library()[0][[0] * photos if identical else range(photos)]
+    rows = range(photos)
+    opinion = np.zeros(photos, np.float32) if said else None
+    with np.errstate(all="raise", under="ignore"):
+        logits, teaching = logits_after(vectors, rows[:tagged], rows[tagged : tagged + rejected], opinion, keyworded)
+    assert np.isfinite(logits).all()
+    assert np.abs(library(1, 50)[0] @ teaching.weights + teaching.bias).max() < 100

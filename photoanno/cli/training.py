@@ -29,11 +29,13 @@ _MEASURES = {
 }
 
 
-def _setting(name: str, kind: click.ParamType, text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def _setting(
+    name: str, kind: "click.ParamType[Any]", text: str
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(f"--{name}", type=kind, default=getattr(Recipe, name), show_default=True, help=text)
 
 
-def _choice(names: tuple[str, ...]) -> click.ParamType:
+def _choice(names: tuple[str, ...]) -> "click.ParamType[Any]":
     return click.Choice(names, case_sensitive=False)
 
 
@@ -71,6 +73,7 @@ def _choice(names: tuple[str, ...]) -> click.ParamType:
 @click.pass_obj
 def train(
     options: Options,
+    /,
     labels: tuple[Path, ...],
     out: Path,
     from_catalog: bool,

@@ -74,7 +74,7 @@ def surf(planes: Floats, grid: Grid) -> Floats:
     """64: 4x4 cells of the sums of dx, dy, |dx| and |dy|, of unit length."""
     gradient = _gradient(_grey(planes))
     sums = _flat(grid.cells(np.concatenate([gradient, np.abs(gradient)]), 4))
-    return sums / (np.linalg.norm(sums, axis=0) + np.float32(_FAINT))
+    return np.asarray(sums / (np.linalg.norm(sums, axis=0) + np.float32(_FAINT)))
 
 
 def gist(planes: Floats, grid: Grid) -> Floats:
@@ -134,7 +134,7 @@ def _opponent(planes: Floats) -> Floats:
 
 
 def _grey(planes: Floats) -> Floats:
-    return (_OPPONENT[0] @ planes.reshape(3, -1)).reshape(planes.shape[1:])
+    return np.asarray((_OPPONENT[0] @ planes.reshape(3, -1)).reshape(planes.shape[1:]))
 
 
 def _gradient(plane: Floats) -> Floats:
@@ -157,11 +157,11 @@ def _flat(cells: Floats) -> Floats:
 def _rooted(cells: Floats) -> Floats:
     histogram = _flat(cells)
     total = histogram.sum(axis=0) + np.float32(_FAINT / 4 * cells.shape[0] * cells.shape[1])
-    return np.sqrt(histogram * (1 / total))
+    return np.asarray(np.sqrt(histogram * (1 / total)))
 
 
 def _contrast(histograms: Floats) -> Floats:
-    return np.sqrt(np.sqrt(_flat(histograms).mean(axis=0, keepdims=True))) * 2
+    return np.asarray(np.sqrt(np.sqrt(_flat(histograms).mean(axis=0, keepdims=True))) * 2)
 
 
 def _facing_right(histograms: Floats) -> Floats:
@@ -191,7 +191,7 @@ def _gabor_pairs() -> list[tuple[Floats, Floats]]:
     def kernel(wavelength: float, angle: float, phase: float) -> Floats:
         size = 2 * round(wavelength * 0.8) + 1
         weights = np.asarray(cv2.getGaborKernel((size, size), 0.4 * wavelength, angle, wavelength, 1, phase), float)
-        return ((weights - weights.mean()) / np.abs(weights).sum()).astype(np.float32)
+        return np.asarray(((weights - weights.mean()) / np.abs(weights).sum()).astype(np.float32))
 
     return [
         (kernel(wavelength, angle, 0), kernel(wavelength, angle, np.pi / 2))
@@ -205,4 +205,4 @@ def _uniform_bins() -> Ints:
     """One bin for each 8-bit ring that changes at most twice, and a last one for all the others."""
     codes = np.arange(256, dtype=np.uint8)
     uniform = np.bitwise_count(codes ^ (codes << 1 | codes >> 7)) <= 2
-    return np.where(uniform, np.cumsum(uniform) - 1, uniform.sum()).astype(np.uint8)
+    return np.asarray(np.where(uniform, np.cumsum(uniform) - 1, uniform.sum()).astype(np.uint8))

@@ -53,7 +53,7 @@ def autocorrelations(image: Floats) -> Floats:
         points = window.reshape(len(window), -1)
         for channel, centre in enumerate(_CENTRE):
             sums[channel] += (points * points[_WINDOW.index(centre)]) @ points.T
-    return (sums.ravel()[_entries()] / (height * width)).astype(np.float32)
+    return np.asarray((sums.ravel()[_entries()] / (height * width)).astype(np.float32))
 
 
 @functools.cache

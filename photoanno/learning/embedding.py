@@ -47,7 +47,7 @@ class Kernel:
         return np.maximum(distances, 0, out=distances)
 
     def __call__(self, points: Floats) -> Floats:
-        return np.exp(self.distances(points) * np.float32(-self.rate))
+        return np.asarray(np.exp(self.distances(points) * np.float32(-self.rate)))
 
     def _duals(self, points: Floats) -> Floats:
         """The distance is the dot product of the difference of two points with the dual of that difference."""
@@ -108,7 +108,7 @@ def aligned_weights(grams: Sequence[Floats], labels: Floats) -> Floats:
         gram = gram - gram.mean(axis=0)
         gram = gram - gram.mean(axis=1, keepdims=True)
         np.fill_diagonal(gram, 0)  # Every kernel finds a photo like itself, which says nothing.
-        return gram.ravel()
+        return np.asarray(gram.ravel())
 
     weights = nnls(np.column_stack([centred(gram) for gram in grams]), centred(labels @ labels.T))[0]
     weights = weights + 1e-9

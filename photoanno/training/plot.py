@@ -15,7 +15,7 @@ _WORDS_DRAWN = 40
 
 
 def plot(scores: Scores) -> str:
-    recalls, occurring = np.linspace(0, 1, 51), np.flatnonzero(scores.annotation.photos)
+    recalls, occurring = np.linspace(0, 1, 51), np.flatnonzero(scores.annotation.photos).tolist()
     curves = {
         word: precision_at_recalls(scores.confidences[rows, word], scores.truth[rows, word], recalls)
         for word in occurring

@@ -91,7 +91,7 @@ class Scores:
                 "likely": int(said[:, index].sum()),
                 "likely_right": int(right[index]),
             }
-            for index in np.flatnonzero(occurring)
+            for index in np.flatnonzero(occurring).tolist()
         ]
         return {**_rounded(record), "words": list(map(_rounded, by_word))}
 

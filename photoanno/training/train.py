@@ -1,6 +1,7 @@
 """From a corpus and a recipe to a model file."""
 
 import tempfile
+import zipfile
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -51,6 +52,8 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, job: Job, search_only: Coll
     """Words in `search_only` are never suggested, however well they score."""
     if not out.parent.is_dir() or out.is_dir():
         raise UserError(f"Cannot write {out}: {'it is a folder' if out.is_dir() else 'its folder does not exist'}.")
+    if out.exists() and out.stat().st_size and not zipfile.is_zipfile(out):
+        raise UserError(f"{out} exists and is not a model, so it is left alone. Choose another name.")
     if "pda" in recipe.annotators and (corpus.present.sum(axis=1) != 1).any():
         raise UserError("The pda annotator needs exactly one word on every photo.")
     if len(corpus.paths) < LEAST_PHOTOS:

@@ -122,7 +122,7 @@ class _Teacher:
         """Where a source is silent on a word, its photos get what the other sources predict, and so pull no way."""
         labels, labelled_by = self._labels.copy(), self._corpus.labelled_by
         for knowing in np.unique(labelled_by.T, axis=0):
-            teaching = [sums[source] for source in np.flatnonzero(knowing) if sums[source].count]
+            teaching = [moments for moments, knows in zip(sums, knowing, strict=True) if knows and moments.count]
             if knowing.all() or not teaching:
                 continue
             words = np.flatnonzero((knowing == labelled_by.T).all(axis=1))

@@ -125,6 +125,11 @@ def test_too_little_to_learn_from_is_refused(feature, labels, tmp_path):
         train(corpus, small(feature), tmp_path / "nowhere" / "model.npz", Job())
 
 
+def test_a_file_that_is_no_model_is_never_replaced(labels):
+    with pytest.raises(UserError, match="is not a model"):
+        train(corpus_of(labels), small(), labels.parent / "cat0.png", Job())
+
+
 def test_equal_photos_with_one_word_give_a_finite_model(labels, tmp_path):
     same = Corpus(
         [labels.parent / "cat0.png"] * 10, ["cat"], np.ones((10, 1), bool), np.zeros(10, int), np.ones((1, 1), bool)

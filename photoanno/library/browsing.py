@@ -17,6 +17,8 @@ from photoanno.library.library import Library
 from photoanno.library.selection import whole
 from photoanno.names import fold
 
+MOST_OFFERED = 20_000
+"""A larger selection gets no suggestions: they would take seconds, and nobody could judge them."""
 _PAGE = 500
 _ARRAY_PAGE = 20_000
 
@@ -81,7 +83,7 @@ def details(library: Library, photo_ids: Ids) -> Details:
     sums: defaultdict[int, float] = defaultdict(float)
     sources: dict[int, Source] = {}
     tree = library.tag_tree()
-    for page in _pages(photo_ids, _ARRAY_PAGE):
+    for page in _pages(photo_ids, _ARRAY_PAGE) if len(photo_ids) <= MOST_OFFERED else []:
         shown = suggestions.shown_table(library, page, tree)
         order = np.argsort(shown.tag_ids, kind="stable")
         tag_ids, starts = np.unique(shown.tag_ids[order], return_index=True)

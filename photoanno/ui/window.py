@@ -12,7 +12,7 @@ from photoanno.library.library import Change, Library
 from photoanno.library.pictures import Pictures
 from photoanno.ui.arrangement import Arrangement
 from photoanno.ui.base import theme
-from photoanno.ui.base.lanes import Lane
+from photoanno.ui.base.lanes import Lane, single_shot
 from photoanno.ui.browser import places
 from photoanno.ui.browser.browser import Browser
 from photoanno.ui.browser.heading import Heading
@@ -43,6 +43,8 @@ from photoanno.ui.work.models import Models
 from photoanno.ui.work.notices import Notice, Notices
 from photoanno.ui.work.upkeep import Upkeep
 
+_THUMBNAIL_PATIENCE_MILLISECONDS = 1500
+
 
 class Window(QMainWindow):
     closed = Signal()
@@ -50,7 +52,8 @@ class Window(QMainWindow):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.library = library
-        self._closed = False
+        self.started = self._closed = False
+        self._start_at_last = single_shot(self, 0, self._start_the_rest)
         self._follow_theme()
         self.setWindowTitle("photoanno")
         self.setAcceptDrops(True)
@@ -58,7 +61,6 @@ class Window(QMainWindow):
         self._make_panels()
         self._introduce()
         self.arrangement.restore(library.settings.window)
-        self.browser.start()
 
     def _make_workers(self) -> None:
         self.commands = commands = Commands(self)
@@ -78,6 +80,7 @@ class Window(QMainWindow):
         self.toolbar = Toolbar(library, changes, navigator, commands)
         self.grid = PickingGrid(photos, library, pictures)
         self.browser = Browser(library, changes, navigator, self.grid)
+        self.browser.start()  # The photos are listed while the rest of the window is made.
         heading = Heading(navigator, commands, ThresholdSlider(editor, changes))
         viewer = Viewer(photos, library, pictures, commands)
         problems = ProblemsView(editor, upkeep, changes)
@@ -110,15 +113,22 @@ class Window(QMainWindow):
         self.grid.looked.connect(lambda: setattr(self.library, "first_in_line", self.grid.in_view))
         browser.shown.connect(lambda: self.toolbar.follow(browser.listing))
         browser.shown.connect(lambda: self.arrangement.follow(browser.listing))
-        browser.shown.connect(self._start_the_rest, Qt.ConnectionType.SingleShotConnection)
+        browser.shown.connect(self._await_thumbnails, Qt.ConnectionType.SingleShotConnection)
         browser.refused.connect(search_box.point_at)
         browser.failed.connect(self.notices.report)
         for finished in (self.sidebar.finished, self.inspector.finished, search_box.finished):
             finished.connect(stage.take_focus)
 
-    def _start_the_rest(self) -> None:
-        """Once the first photos are listed, so that nothing competes with them."""
+    def _await_thumbnails(self) -> None:
+        """Nothing is to compete with the first ones."""
         self.stage.take_focus()
+        self._start_at_last.start(_THUMBNAIL_PATIENCE_MILLISECONDS if len(self.photos) else 0)
+        self.grid.tiles.filled.connect(self._start_the_rest)
+
+    def _start_the_rest(self) -> None:
+        self._start_at_last.stop()
+        self.grid.tiles.filled.disconnect(self._start_the_rest)
+        self.started = True
         self.sidebar.start()
         self.upkeep.start()
         if problem := self.library.model_problem:
@@ -152,6 +162,7 @@ class Window(QMainWindow):
         self.inspector.texts.save()
         layout = self.arrangement.saved() | {"sort": self.navigator.browsing_sort}
         self.hide()
+        self._start_at_last.stop()
         self.changes.close()
         self.upkeep.close()
         lanes = self.findChildren(Lane)

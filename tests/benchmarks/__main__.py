@@ -10,7 +10,7 @@ from tests.benchmarks import made_catalogs
 from tests.benchmarks.bench import Bench
 
 # Each is a module here whose `measure(bench)` yields lines of text.
-ROWS = ("rescan", "similar", "keywords", "tagging", "teaching", "hamming", "memory", "duplicates", "planted")
+ROWS = ("rescan", "similar", "keywords", "tagging", "teaching", "hamming", "memory", "duplicates", "planted", "window")
 
 
 def main():

@@ -6,8 +6,11 @@ from PySide6.QtCore import SIGNAL
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QLineEdit, QSlider
 
+from photoanno.catalog import analyses
+from photoanno.models.siglip import install
 from photoanno.ui.actions import ACTIONS, Area, When
 from photoanno.ui.base import theme
+from tests.tiny_siglip import pin_release, write_release
 
 
 def test_the_action_table_needs_no_qt():
@@ -63,6 +66,22 @@ def test_a_failed_install_says_why_and_leaves_the_built_in_model(user, tmp_path,
     user.push("Install from Folder…")
     choice = user.dialog().model
     assert "model.safetensors" in choice.failure.text() and choice.builtin.isChecked() and not choice.deep.isEnabled()
+
+
+def test_the_deep_model_is_installed_refines_the_photos_and_is_removed(user, tmp_path, monkeypatch):
+    (source := tmp_path / "release").mkdir()
+    pin_release(monkeypatch, write_release(source))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(source))
+    user.tag("Rex", "cat")
+    user.press("Ctrl+,")
+    choice = user.dialog().model
+    user.push("Install from Folder…")
+    assert choice.deep.isChecked() and "download" not in user.banners()
+    assert not len(analyses.wanting(user.library.catalog, user.library.spaces[1].model.id))
+
+    user.push("Remove…")
+    user.push("Remove")
+    assert choice.builtin.isChecked() and not install.is_installed() and user.stored("tags") == {"cat": ["Rex"]}
 
 
 def test_a_damaged_model_file_is_refused(user, tmp_path, monkeypatch):

@@ -72,7 +72,7 @@ class User:
         lanes = window.findChildren(Lane, options=Qt.FindChildOption.FindChildrenRecursively)
 
         def idle():
-            return not any(part.busy for part in parts) and not any(lane.pending for lane in lanes)
+            return window.started and not any(part.busy for part in parts) and not any(lane.pending for lane in lanes)
 
         while not (wait_until(idle) and wait_until(lambda: True) and idle()):
             pass
@@ -194,7 +194,8 @@ class User:
 
     def _focus(self):
         QApplication.processEvents()
-        if not QApplication.activeWindow():  # The offscreen platform has no window manager to hand the keyboard back.
-            (QApplication.activeModalWidget() or self.window).activateWindow()
-            wait_until(QApplication.activeWindow)
+        active = QApplication.activeWindow()
+        if not (active and active.isVisible()):  # Offscreen, no window manager hands the keyboard back.
+            (wanted := QApplication.activeModalWidget() or self.window).activateWindow()
+            wait_until(wanted.isActiveWindow)
         return QApplication.activePopupWidget() or QApplication.focusWidget() or self.window

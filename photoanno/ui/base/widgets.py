@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractScrollArea,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
@@ -96,6 +97,15 @@ def slider(name: str, values: range, step: int) -> QSlider:
     made.setToolTip(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
+
+
+def reserve_scroll_bar(area: QAbstractScrollArea) -> None:
+    """It keeps its room, so that nothing shifts when it is needed, and is blank until then."""
+    bar = area.verticalScrollBar()
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+    bar.setEnabled(bar.maximum() > 0)
 
 
 def pop_up(menu: QMenu, where: QPoint) -> None:

@@ -51,10 +51,11 @@ class Heading(Surface):
         self._everywhere.setVisible(question.narrowed and kind not in (Kind.ALL, Kind.SEARCH))
         self._save.setVisible(bool(question.text.strip()) and not question.like and kind is not Kind.SEARCH)
         self.threshold.setVisible(kind in (Kind.WAITING, Kind.WORD) and not question.narrowed)
-        self._notice = notice = next(iter(listing.notices), None)
+        notices = sorted(listing.notices, key=lambda notice: bool(notice.near))
+        self._notice = notice = notices[-1] if notices else None
         self._remarks.setVisible(notice is not None)
         if notice:
-            self.remark.show_text(f"{notice.text} {tr('Try:')}" if notice.near else notice.text)
+            self.remark.show_text(" ".join([one.text for one in notices] + [tr("Try:")] * bool(notice.near)))
             for made, word in zip(self.near, [*notice.near, *[""] * _NEAR_WORDS], strict=False):
                 made.show_text(word, lit=True)
                 made.set_name(word)

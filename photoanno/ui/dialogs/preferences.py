@@ -58,6 +58,7 @@ class Preferences(Dialog):
             box.setCurrentIndex(max(0, box.findData(getattr(settings, name))))
         self.sidecars.setChecked(settings.keep_sidecars_current)
         self.model.follow()
+        self.resize(self.width(), self.heightForWidth(self.width()))
         self.open()
 
     def _choice(self, name: str, titles: Mapping[str, str] | Mapping[int, str]) -> QComboBox:

@@ -11,6 +11,7 @@ from photoanno.names import readable
 from photoanno.ui.base import theme
 from photoanno.ui.base.icons import draw_text
 from photoanno.ui.base.text import as_tooltip, tr
+from photoanno.ui.base.widgets import reserve_scroll_bar
 from photoanno.ui.grid.cells import PADDING, CellPainter, Dressing, Marks
 from photoanno.ui.grid.geometry import HEADING_HEIGHT, MARGIN, Geometry
 from photoanno.ui.grid.photo_list import PhotoList
@@ -46,8 +47,7 @@ class Grid(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(tr("Photos"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        reserve_scroll_bar(self)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.tiles.arrived.connect(self.viewport().update)
         photos.about_to_change.connect(self._hold)

@@ -37,6 +37,8 @@ class Tiles(QObject):
     """First the kept preview, which is quick; then, for cells too large for it, a thumbnail from the file."""
 
     arrived = Signal()
+    filled = Signal()
+    """Every visible cell has something to show."""
 
     def __init__(self, parent: QObject, library: Library, pictures: Pictures) -> None:
         super().__init__(parent)
@@ -105,6 +107,8 @@ class Tiles(QObject):
         while len(self._tiles) > _SCREENS_KEPT * len(self._wanted) + _BATCH:
             self._tiles.popitem(last=False)
         self.arrived.emit()
+        if all(photo_id in self._tiles for photo_id in self._visible):
+            self.filled.emit()
         if len(found) == len(asked):
             self._load_more()
 

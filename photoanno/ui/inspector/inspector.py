@@ -12,7 +12,7 @@ from photoanno.library.pictures import Pictures
 from photoanno.names import readable
 from photoanno.ui.base.lanes import Reloader, Work, single_shot
 from photoanno.ui.base.text import photo_count, tr
-from photoanno.ui.base.widgets import FlatButton, Line, Surface, column, label, row
+from photoanno.ui.base.widgets import FlatButton, Line, Surface, column, label, reserve_scroll_bar, row
 from photoanno.ui.commands import Commands
 from photoanno.ui.grid import summary
 from photoanno.ui.grid.photo_list import NO_IDS, PhotoList
@@ -49,7 +49,7 @@ class Inspector(Surface):
         self.suggestions = Suggestions(commands["accept_all"].trigger)
         self.texts = Texts()
         self.facts = Facts()
-        self._arrange(FlatButton.of(commands["similar"], "intersect"))
+        self._arrange(FlatButton.of(commands["similar"], "intersect", side=24))
         self._reloader = Reloader(self, self._prepare, self._show)
         self._slow = single_shot(self, _SLOW_MILLISECONDS, lambda: self._set_waiting(True))
         self.suggestions.pointed_at.connect(self.chips.hold_height)
@@ -73,7 +73,8 @@ class Inspector(Surface):
         self.preview.setFixedHeight(min(self.height() // 4 - 16, self.width() * 3 // 4))
 
     def _arrange(self, similar: FlatButton) -> None:
-        self._page = Surface(
+        similar.show_text(tr("Find similar"))
+        page = Surface(
             "panel",
             column(
                 *(self.preview, row(self.name, None, similar), self.trouble, self.verdicts, 6),
@@ -84,9 +85,8 @@ class Inspector(Surface):
         )
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        scroller.setWidget(self._page)
+        reserve_scroll_bar(scroller)
+        scroller.setWidget(page)
         invitation = label(tr("Select photos to see their tags and suggestions."), "muted", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         invitation.setMargin(32)

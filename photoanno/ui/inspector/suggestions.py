@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QEnterEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QWidget
 
 from photoanno.catalog.suggestions import Source
-from photoanno.library.browsing import Details, Offer
+from photoanno.library.browsing import MOST_OFFERED, Details, Offer
 from photoanno.ui.actions import NUMBERED_SUGGESTIONS
 from photoanno.ui.base import theme
 from photoanno.ui.base.icons import draw_icon, draw_text, fill_rounded, outline_rounded
@@ -76,7 +76,7 @@ class SuggestionRow(QWidget):
             if self.answer is Answer.ACCEPTED:
                 fill_rounded(painter, pill, colours.tint, 12)
             else:
-                outline_rounded(painter, pill, colours.muted if waiting else colours.line, 5, dashed=True)
+                outline_rounded(painter, pill, colours.faint if waiting else colours.line, 5, dashed=True)
             box = pill.adjusted(10, 0, -10, 0)
             if name := self._icon():
                 draw_icon(painter, QRect(box.left() - 2, box.top(), 16, box.height()), name, colours.muted, 14)
@@ -127,7 +127,7 @@ class Suggestions(QWidget):
         self._selected = 0
         self.all_button = FlatButton("", tr("Accept All Suggestions (A)"), accept_all, side=22)
         self.all_button.show_text(tr("Accept all"))
-        self._none = label(tr("Nothing is sure enough to suggest."), "muted", wrap=True)
+        self._none = label(tone="muted", wrap=True)
         heading = row(label(tr("Suggested"), "section"), None, self.all_button)
         self.setLayout(column(heading, 3, self._none, *self._all_rows, spacing=1))
         for one in self._all_rows:
@@ -156,6 +156,8 @@ class Suggestions(QWidget):
             one.show_offer(offer, answer, details.count)
         for one in self._all_rows:
             one.setVisible(one in self.rows)
+        too_many = tr("For so many photos, go through them word by word under To review.")
+        self._none.setText(too_many if details.count > MOST_OFFERED else tr("Nothing is sure enough to suggest."))
         self._none.setVisible(not entries)
         self.all_button.setEnabled(bool(self.waiting()))
 

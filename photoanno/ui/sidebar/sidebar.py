@@ -48,13 +48,13 @@ class Sidebar(Surface):
         self.filter.textChanged.connect(lambda: typing.start())
         self.tree.chosen.connect(self._go)
         navigator.asked.connect(self._follow)
+        self._show()
 
     @property
     def busy(self) -> bool:
         return any(reloader.busy for reloader in self._reloaders)
 
     def start(self) -> None:
-        self._show()
         for reloader in self._reloaders:
             reloader.refresh()
 

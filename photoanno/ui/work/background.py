@@ -30,11 +30,14 @@ class Background(QObject):
         super().__init__(editor)
         self._editor, self._library, self._models, self._upkeep = editor, editor.library, models, upkeep
         self._offered = set(self._library.settings.offers_made)
+        self._posted: dict[str, Notice] = {}
         self._lane = Lane(self)
         learn = functools.partial(learning.learn, self._library)
         self.learner = Follower(self, editor.notices, tr("Learning"), learn, 200)
         self.pusher = Follower(self, editor.notices, tr("Writing sidecars"), self._push, 1500)
         changes.watch(Change.EDITS, self._after_edit)
+        changes.watch(Change.SETTINGS, self._withdraw_settled)
+        models.changed.connect(self._withdraw_settled)
         upkeep.photos_read.connect(self._after_reading)
         editor.ended.connect(self.pusher.nudge)
         commands.bind(relearn=lambda: self.learner.run(functools.partial(learn, rebuild=True)))
@@ -87,4 +90,15 @@ class Background(QObject):
 
         if name not in self._offered:
             self._offered.add(name)
-            self._editor.notices.post(Notice(text, [*choices, (tr("No Thanks"), lambda: None)], answered=remember))
+            self._posted[name] = Notice(text, [*choices, (tr("No Thanks"), lambda: None)], answered=remember)
+            self._editor.notices.post(self._posted[name])
+
+    def _withdraw_settled(self) -> None:
+        """By the preferences, while the offer still stands."""
+        settled = {
+            "model": self._models.installing or len(self._library.spaces) > 1,
+            "sidecars": self._library.settings.keep_sidecars_current,
+        }
+        for name, notice in self._posted.items():
+            if settled[name]:
+                self._editor.notices.withdraw(notice)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from photoanno.jobs import Job
 from photoanno.models.loading import BUILTIN, SIGLIP
 from photoanno.models.siglip import install
 from photoanno.ui.base.text import tr
@@ -60,10 +61,14 @@ class Models(QObject):
         self._editor.run(lambda _: self._editor.library.change_settings(model=name), done, failed)
 
     def remove(self) -> None:
+        library = self._editor.library
+
+        def stop_using(job: Job) -> None:
+            if SIGLIP in (self.in_use, library.settings.model):
+                library.change_settings(model=BUILTIN)
+
         def remove_files(_: None) -> None:  # In turn with the refining pass, which holds them open.
+            self._upkeep.follow_model()
             self._upkeep.ask(lambda _: install.remove(), lambda _: self.changed.emit())
 
-        library = self._editor.library
-        if SIGLIP in (self.in_use, library.settings.model):
-            self.use(BUILTIN)
-        self._editor.run(lambda _: None, remove_files)
+        self._editor.run(stop_using, remove_files)

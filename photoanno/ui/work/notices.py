@@ -74,6 +74,12 @@ class Notices(Surface):
             self.waiting.sort(key=lambda one: (not one.warning, one.answered is not None))
             self._show_first()
 
+    def withdraw(self, notice: Notice) -> None:
+        """The matter has been settled in another way."""
+        if notice in self.waiting:
+            self.waiting.remove(notice)
+            self._show_first()
+
     def report(self, error: Exception, retry: Callable[[], object] | None = None) -> None:
         """Takes whatever a lane's work has raised."""
         if isinstance(error, DamagedError):

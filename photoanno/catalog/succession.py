@@ -1,12 +1,14 @@
 """Passes what the user has said from one entry of a picture to another."""
 
 from photoanno.catalog.catalog import Catalog
+from photoanno.catalog.database import Ids, id_list
 from photoanno.catalog.journal import SYNCED_FIELDS
 from photoanno.catalog.photos import Removal
 
 _LATER_COPY = """
     SELECT old.id, new.id FROM photos old INDEXED BY lost_photos_by_appearance CROSS JOIN photos new ON {alike}
-    WHERE old.status IN (1, 2) AND old.status = 2 AND NOT old.removed
+    WHERE old.status IN (1, 2) AND NOT old.removed
+    AND (old.status = 2 OR old.folder_id IN (SELECT value FROM json_each(:emptied)))
     AND new.status = 0 AND NOT new.removed AND new.id > old.id"""
 _REWRITTEN = (
     "new.taken = old.taken AND +new.appearance = old.appearance "
@@ -14,12 +16,12 @@ _REWRITTEN = (
 )
 
 
-def missing_with_later_copies(catalog: Catalog) -> dict[int, int]:
-    """Each missing photo whose picture has since been added as another photo, with that one."""
+def missing_with_later_copies(catalog: Catalog, emptied_folders: Ids) -> dict[int, int]:
+    """Each photo that is missing, or lay in one of those folders, with a copy of it that was added later."""
     sql = " UNION ".join(_LATER_COPY.format(alike=alike) for alike in ("new.digest = old.digest", _REWRITTEN))
     pairs: dict[int, int] = {}
     taken = set()
-    for old_id, new_id in catalog.rows(f"{sql} ORDER BY 1, 2"):
+    for old_id, new_id in catalog.rows(f"{sql} ORDER BY 1, 2", {"emptied": id_list(emptied_folders)}):
         if old_id not in pairs and new_id not in taken:
             pairs[old_id] = new_id
             taken.add(new_id)

@@ -132,7 +132,7 @@ def _take_in(library: Library, scan: Scan, job: Job) -> Report:
     intake = Intake(library, job)
     intake.run(scan.folder_ids)
     if scan.changed:
-        intake.follow_copies()
+        intake.follow_copies(scan.emptied)
     unreadable_sidecars = pull(library, job)
     intake.run(scan.folder_ids)  # The photos that a sidecar has turned.
     problems = scan.problems + intake.problems + unreadable_sidecars

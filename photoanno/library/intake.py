@@ -42,10 +42,10 @@ class Intake:
         self._relink(arrivals.maybe_moved(self.library.catalog, folder_ids))
         self._read(arrivals.waiting(self.library.catalog, folder_ids))
 
-    def follow_copies(self) -> None:
+    def follow_copies(self, emptied_folders: list[int]) -> None:
         """A move between drives is a copy, and only later a deletion. The photo then takes the copy's place."""
         catalog = self.library.catalog
-        if not (pairs := succession.missing_with_later_copies(catalog)):
+        if not (pairs := succession.missing_with_later_copies(catalog, emptied_folders)):
             return
         with catalog.write():
             for photo, copy in zip(*(photos.each(catalog, list(ids)) for ids in (pairs, pairs.values())), strict=True):

@@ -22,6 +22,8 @@ class Scan:
     job: Job
     folder_ids: list[int] = field(default_factory=list)
     """The folders that could be listed."""
+    emptied: list[int] = field(default_factory=list)
+    """Those below a root that have become empty. Their photos count as offline, but have more likely moved."""
     changed: bool = False
     skipped: int = 0
     """Videos and other files that are not photos."""
@@ -91,6 +93,8 @@ class Scan:
                 elif status is Status.OFFLINE:
                     returned.append(photo_id)
             absence = self._absence(folder.path) if known else Status.MISSING
+            if absence is Status.OFFLINE and folders.find(self.catalog, folder.path.parent):
+                self.emptied.append(folder.id)
             with self.catalog.write():
                 arrivals.set_status(self.catalog, returned, Status.OK)
                 self._record(folder, arrived, known.values(), absence)

@@ -223,6 +223,17 @@ def test_photo_follows_a_copy_that_outlives_its_original(library, photos, commen
     assert [record["status"] for record in listing(library)] == ["ok"] * 6
 
 
+def test_last_photo_of_a_folder_is_followed_when_its_new_place_is_seen_first(library, photos):
+    old = save_photo(photos / "old" / "one.jpg", "cat", taken="2020:01:02 03:04:05")
+    rescan(library)
+    tag(library, old, "Tom")
+    save_photo(photos / "new" / "two.jpg", "cat", taken="2020:01:02 03:04:05", comment=b"rewritten")
+    import_paths(library, photos / "new")
+    old.unlink()
+    importing.rescan(library, Job(), [old.parent])
+    assert states(library) == [("two.jpg", "ok", ["Tom"])]
+
+
 def test_half_copied_file_is_flagged_then_read_again(library, photos):
     whole = save_photo(photos / "slow.jpg", "astronaut").read_bytes()
     (photos / "slow.jpg").write_bytes(whole[: len(whole) // 3])

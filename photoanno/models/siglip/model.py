@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 HEADS_FILE = "siglip2-heads.npz"
 _PHRASES_KEPT = 1024
+# Its labels mean any structure, a bench or a fence too, so about half of its suggestions would show no building.
+_ONLY_SEARCHED = ["building"]
 
 
 class Towers:
@@ -81,7 +83,7 @@ class Siglip:
         self._towers, self._heads = towers, heads
         self.id = f"siglip2-{TOWERS_VERSION}-{heads.code_digest}"
         self.words: Sequence[str] = heads.words.tolist()
-        self.suggestible: Bools = np.ones(len(self.words), bool)
+        self.suggestible: Bools = ~np.isin(heads.words, _ONLY_SEARCHED)
 
     def analyse(self, pictures: Sequence[Image]) -> Analysis:
         vectors = self._towers.picture_vectors(pictures).reshape(-1, self._heads.weights.shape[1])

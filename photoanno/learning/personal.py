@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photoanno.arrays import Floats
+from photoanno.arrays import Bools, Floats
 from photoanno.learning.calibration import sigmoid
 from photoanno.learning.confidence import Evidence, fit_confidence
 from photoanno.learning.discriminants import Examples, Score, ccd_score, correction, paapl_score, widened
@@ -26,6 +26,9 @@ _CLEAR_SCORE = 4.0
 _ACCEPTED_SHARE = 0.25
 """Accepted photos were picked by their score, so they say less about how thoroughly the library is tagged."""
 _FEW = 5
+_THOROUGHNESS = 0.95
+"""The share of a word's photos that have it among keyworded ones, unless they seem to be under `_THOROUGH_FROM`."""
+_THOROUGH_FROM = 0.3
 
 _EDGE_PRIOR, _EDGE_POWER = 10.0, 5
 _EXPECTED_AGREEMENT = 0.7
@@ -68,8 +71,8 @@ class Lesson:
     rejected: int
     undecided: int
     """These five count the whole library's photos."""
-    keyworded: Floats | float = 0.0
-    """For each photo of the background, the chance that it would have arrived with this tag if it showed the word."""
+    keyworded: Bools | bool = False
+    """Which photos of the background arrived with keywords."""
     opinion: Opinion | None = None
 
     @property
@@ -96,12 +99,12 @@ def teach(lesson: Lesson) -> Teaching:
     nothing = Score(np.zeros_like(examples.background.mean), np.zeros(len(examples.vectors)), 0.0 * examples.undecided)
     own, change, typical = nothing, nothing, 0.0
     if lesson.tagged:
-        own = _against_the_bulk(combined_score(examples, coverage_of(lesson, unfound)), examples)
+        own = _against_the_bulk(_combined(examples, _coverage(lesson, unfound)), examples)
         typical = float(np.append(own.examples[examples.has_tag], _TYPICAL_SCORE).mean())
         # Half of the word's photos score above a typical example.
         clearly = float(sigmoid(np.array(typical - _CLEAR_SCORE)))
         unfound = max(unfound, 2 * _photos_like(lesson, clearly * (own.background >= typical)))
-    coverage = coverage_of(lesson, unfound)
+    coverage = _coverage(lesson, unfound)
     evidence = _evidence(lesson, coverage)
 
     def column(score: Score) -> Floats:
@@ -130,7 +133,7 @@ def teach(lesson: Lesson) -> Teaching:
     return Teaching(weights, float(level - slope * typical - examples.background.mean @ weights), float(trust))
 
 
-def combined_score(examples: Examples, coverage: Floats) -> Score:
+def _combined(examples: Examples, coverage: Floats) -> Score:
     """CCD is at its best on few examples. PAAPL's margin pays where there are many, and a missing tag means no."""
     best = float(coverage.max())
     score = widened(ccd_score(examples, best), examples, best)
@@ -141,12 +144,18 @@ def combined_score(examples: Examples, coverage: Floats) -> Score:
     return Score(mixed.weights, score.examples, score.background)
 
 
-def coverage_of(lesson: Lesson, unfound: float = 0) -> Floats:
-    """For each photo of the background, the chance that it would have the tag by now if it showed the word."""
-    undecided = lesson.examples.undecided
+def _coverage(lesson: Lesson, unfound: float) -> Floats:
+    """For each photo of the background, the chance that it would have the tag by now if it showed the word.
+
+    `unfound` is how many undecided photos seem to show it. Where they far outnumber the imported ones, the user has
+    keyworded other things, and a missing keyword says little.
+    """
+    keyworded = np.broadcast_to(lesson.keyworded, lesson.examples.undecided.shape)
+    imported = lesson.imported / (lesson.imported + unfound * keyworded.mean() + 1e-9)
+    thoroughness = _THOROUGHNESS * min(1, imported / _THOROUGH_FROM) * lesson.imported / (lesson.imported + 1)
     unfound = max(unfound, _UNFOUND * np.sqrt(lesson.undecided) + 1)
     by_hand = lesson.typed + _ACCEPTED_SHARE * lesson.accepted + min(lesson.imported, _FEW)
-    return np.asarray(1 - unfound / (by_hand + unfound) * (1 - np.broadcast_to(lesson.keyworded, undecided.shape)))
+    return np.asarray(1 - unfound / (by_hand + unfound) * (1 - thoroughness * keyworded))
 
 
 def _photos_like(lesson: Lesson, chances: Floats) -> float:

@@ -19,8 +19,6 @@ _FEWEST_WHILE_REFINING = 3
 _NAME_USEFUL_UP_TO = 50
 _NAME_CAUTION = 0.3
 """In log-odds: a name may mean something else to the user."""
-_THOROUGHNESS = 0.95
-"""The share of the photos showing a word that a keyworded library is taken to have tagged with it."""
 _GROWTH, _GROWTH_WHILE_REFINING = 1.25, 1.05
 
 
@@ -77,7 +75,7 @@ class Teacher:
                 Examples(sample.background, analysis.vectors() - sample.background.mean, has_tag, undecided),
                 *(len(decided.typed), len(decided.accepted), len(decided.imported), len(decided.rejected)),
                 undecided=len(sample.analysed) - sum(map(len, decided)),
-                keyworded=self._keyworded * _THOROUGHNESS * len(decided.imported) / (len(decided.imported) + 1),
+                keyworded=self._keyworded,
                 opinion=opinion,
             )
         )

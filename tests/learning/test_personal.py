@@ -26,7 +26,7 @@ def examples_of(vectors, tagged, rejected=()):
     return Examples(background, background.vectors[rows], np.arange(len(rows)) < len(tagged), undecided)
 
 
-def logits_after(vectors, tagged, rejected=(), said=None, keyworded=0.0):
+def logits_after(vectors, tagged, rejected=(), said=None, keyworded=False):
     examples = examples_of(vectors, tagged, rejected)
     opinion = None if said is None else Opinion(said[[*tagged, *rejected]], said, READ_NAME)
     counts = (0, 0, len(tagged)) if keyworded else (len(tagged), 0, 0)
@@ -64,9 +64,15 @@ def test_calibration_sees_through_photos_that_were_never_tagged():
 
 def test_a_keyworded_library_gives_calibrated_confidences_on_new_photos():
     (vectors, shows), (new, new_shows) = library(share=0.1), library(1, 20_000, share=0.1)
-    teaching = logits_after(vectors, np.flatnonzero(shows), keyworded=0.95)[1]
+    teaching = logits_after(vectors, np.flatnonzero(shows), keyworded=True)[1]
     confidences = sigmoid(new @ teaching.weights + teaching.bias)
     assert calibration_error(confidences[confidences > 0.2], new_shows[confidences > 0.2]) < 0.1
+
+
+def test_a_keyword_that_was_used_only_now_and_then_does_not_silence_the_word():
+    vectors, shows = library(share=0.15, strength=6)
+    logits = logits_after(vectors, np.flatnonzero(shows)[:5], said=28 * vectors[:, 0] - 5, keyworded=True)[0]
+    assert (logits[shows] > 0).mean() > 0.5 > 0.05 > (logits[~shows] > 0).mean()
 
 
 def test_examples_with_nothing_in_common_give_few_suggestions():
@@ -88,9 +94,7 @@ def test_a_name_helps_where_the_examples_agree_and_is_dropped_where_they_do_not(
     assert doubted.trust < 0.2 < 0.5 < agreed.trust
 
 
-@given(
-    st.integers(1, 6), st.integers(1, 6), st.integers(0, 6), st.booleans(), st.booleans(), st.sampled_from([0, 0.95])
-)
+@given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 6), st.booleans(), st.booleans(), st.booleans())
 def test_tiny_and_uniform_libraries_give_finite_scores(photos, tagged, rejected, identical, said, keyworded):
     vectors = library()[0][[0] * photos if identical else range(photos)]
     rows = range(photos)

@@ -175,6 +175,7 @@ CREATE TABLE teachings (
     weights BLOB,          -- NULL where there was nothing to learn from.
     bias REAL,
     trust REAL,
+    ceiling REAL DEFAULT 1,
     UNIQUE (model, tag_id)
 );
 

@@ -80,24 +80,34 @@ class Table(NamedTuple):
 Row = tuple[int, int, float, str]
 
 
-def replace_for_photos(catalog: Catalog, photo_ids: Ids, rows: Iterable[Row]) -> None:
-    _replace(catalog, f"photo_id {_AMONG}", {"ids": id_list(photo_ids)}, rows)
+class Scope(NamedTuple):
+    """Some of the rows of `suggestions`, or of `hints`."""
+
+    where: str
+    values: Mapping[str, object]
+
+    @classmethod
+    def of_photos(cls, photo_ids: Ids) -> "Scope":
+        return cls(f"photo_id {_AMONG}", {"ids": id_list(photo_ids)})
+
+    @classmethod
+    def of_tags(cls, tag_ids: Ids, photo_ids: range) -> "Scope":
+        values = {"ids": id_list(tag_ids), "first": photo_ids.start, "beyond": photo_ids.stop}
+        return cls(f"photo_id >= :first AND photo_id < :beyond AND +tag_id {_AMONG}", values)
 
 
-def replace_for_tags(catalog: Catalog, tag_ids: Ids, photo_ids: range, rows: Iterable[Row]) -> None:
-    values = {"ids": id_list(tag_ids), "first": photo_ids.start, "beyond": photo_ids.stop}
-    _replace(catalog, f"photo_id >= :first AND photo_id < :beyond AND +tag_id {_AMONG}", values, rows)
+def hints_in(catalog: Catalog, scope: Scope) -> list[Row]:
+    return catalog.rows(f"SELECT * FROM hints WHERE {scope.where}", scope.values)
 
 
-def _replace(catalog: Catalog, where: str, values: Mapping[str, object], rows: Iterable[Row]) -> None:
-    """Hints are laid over the models' rows."""
+def replace(catalog: Catalog, scope: Scope, rows: Iterable[Row]) -> None:
+    """A later row for a photo and tag, which is a hint, gives its source and can only raise the confidence."""
     with catalog.write():
-        catalog.run(f"DELETE FROM suggestions WHERE {where}", values)
-        catalog.run_many("INSERT INTO suggestions VALUES (?, ?, ?, ?)", rows)
-        catalog.run(
-            f"INSERT INTO suggestions SELECT * FROM hints WHERE {where} "
+        catalog.run(f"DELETE FROM suggestions WHERE {scope.where}", scope.values)
+        catalog.run_many(
+            "INSERT INTO suggestions VALUES (?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET confidence = max(confidence, excluded.confidence), source = excluded.source",
-            values,
+            rows,
         )
 
 

@@ -19,6 +19,7 @@ class Stored(NamedTuple):
     weights: bytes | None = None
     bias: float = 0.0
     trust: float = 0.0
+    ceiling: float = 1.0
 
 
 class Decided(NamedTuple):
@@ -31,7 +32,7 @@ class Decided(NamedTuple):
 
 
 def store(catalog: Catalog, model: str, rows: Iterable[Stored]) -> None:
-    catalog.run_many("INSERT OR REPLACE INTO teachings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [(model, *r) for r in rows])
+    catalog.run_many("INSERT OR REPLACE INTO teachings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(model, *r) for r in rows])
 
 
 def load(catalog: Catalog, model: str) -> list[Stored]:

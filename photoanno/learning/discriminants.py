@@ -7,6 +7,7 @@ import numpy as np
 
 from photoanno.arrays import Bools, Floats, Ints
 from photoanno.learning.calibration import sigmoid
+from photoanno.learning.moments import unit_rows
 from photoanno.learning.paapl import Paapl
 
 # They keep rounding errors from being magnified in a library of copies of one picture.
@@ -34,9 +35,9 @@ _PAAPL_UNTAGGED, _PAAPL_MOST_UNTAGGED = 8, 1000
 _PAAPL_FOCUS = 0.01
 """Untagged photos are drawn mostly from about this top share, since the rest already have a margin."""
 
-_CORRECTION_RIDGE = 1.0
+_CORRECTION_RIDGE = 10.0
 _ANCHORS = 100
-_ANSWER_NOISE, _ANCHOR_NOISE = 0.3, 2.0
+_ANSWER_NOISE, _ANCHOR_NOISE = 0.3, 1.5
 _CORRECTION = 3.0
 """The log-odds by which a photo should move if the model was sure of it and wrong."""
 
@@ -164,13 +165,16 @@ def paapl_score(examples: Examples, guide: Score, coverage: Floats) -> Score:
 
 def correction(examples: Examples, on_examples: Floats, on_background: Floats) -> Score:
     """What to add to a model's log-odds so that they fall near rejected photos, and hold on its other favourites."""
-    anchors = examples.likeliest(on_background)[: min(_ANCHORS, int(examples.undecided.sum()) // 4)]
+    background = examples.background
+    anchors = background.vectors[examples.likeliest(on_background)[: min(_ANCHORS, int(examples.undecided.sum()) // 4)]]
+    rejected = examples.vectors[~examples.has_tag]
+    likeness = (unit_rows(anchors) @ unit_rows(rejected).T).max(axis=1).clip(0, 0.95)
     surprise = examples.has_tag - sigmoid(on_examples)
     return _regress(
         examples,
-        np.vstack([examples.vectors, examples.background.vectors[anchors]]),
+        np.vstack([examples.vectors, anchors]),
         np.append(_CORRECTION * surprise, np.zeros(len(anchors))),
-        np.repeat([_ANSWER_NOISE, _ANCHOR_NOISE], [len(surprise), len(anchors)]),
+        np.append(np.full(len(surprise), _ANSWER_NOISE), _ANCHOR_NOISE / (1 - likeness**2) ** 3),
         _CORRECTION_RIDGE,
     )
 

@@ -8,6 +8,7 @@ from photoanno.arrays import Bools, Floats
 from photoanno.learning.calibration import sigmoid
 from photoanno.learning.confidence import Evidence, fit_confidence
 from photoanno.learning.discriminants import Examples, Score, ccd_score, correction, paapl_score, widened
+from photoanno.learning.moments import unit_rows
 
 _PAAPL_SHARE, _LEAST_PAAPL_SHARE = 0.7, 0.1
 
@@ -15,11 +16,12 @@ _TYPICAL_SCORE = 3.0
 """Of a tagged photo, in units of the spread of the library's bulk, before the examples say otherwise."""
 # Priors on the log-odds of a photo that scores like the examples, and on their growth with each unit of score.
 _LEVEL, _LEVEL_SPREAD = -0.5, 2.0
-_SLOPE, _SLOPE_WHEN_COVERED, _SLOPE_SPREAD = 0.5, 0.9, 0.25
-_CAUTION = 1.5
-"""Over the number of examples: the log-odds that are held back, since the fit itself is then a guess."""
+_SLOPE, _SLOPE_WHEN_COVERED, _SLOPE_SPREAD = 0.65, 0.9, 0.25
+_DOUBT, _DOUBT_OF_TOO_FEW, _ENOUGH = 0.6, 0.55, 3
+"""Over the number of distinct examples: the chance that they share something other than what the user means."""
+_SAME_PICTURE = 0.98
 
-_UNFOUND = 0.35
+_UNFOUND = 0.5
 """A new tag is expected on at least this many times the square root of the number of photos."""
 _CLEAR_SCORE = 4.0
 """Photos that score like the examples are taken to show the word once the examples stand out by about this much."""
@@ -82,11 +84,16 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Teaching:
-    """The log-odds are `vector @ weights + bias + trust * opinion`."""
-
     weights: Floats
     bias: float
-    trust: float
+    trust: float = 0.0
+    ceiling: float = 1.0
+    """The most confidence that so many examples can justify."""
+
+    def logits(self, projected: Floats, opinion: Floats | float) -> Floats:
+        """From `vectors @ weights`, and the log-odds that the model gives the word."""
+        odds_against = np.exp(-np.clip(projected + self.bias + self.trust * opinion, -60, 60))
+        return np.asarray(np.log(self.ceiling / (1 - self.ceiling + odds_against)))
 
 
 def teach(lesson: Lesson) -> Teaching:
@@ -113,7 +120,8 @@ def teach(lesson: Lesson) -> Teaching:
     inputs = np.column_stack([column(own) - typical, np.ones(len(evidence.counts))])
     slope = level = trust = 0.0
     if lesson.tagged:
-        slope = _SLOPE + (_SLOPE_WHEN_COVERED - _SLOPE) * float(coverage.max()) ** 3
+        slope = _SLOPE * (_CLEAR_SCORE / max(typical, _CLEAR_SCORE)) ** 0.5  # Sharper vectors have longer tails.
+        slope += (_SLOPE_WHEN_COVERED - slope) * float(coverage.max()) ** 3
         spread = np.array([_SLOPE_SPREAD * slope, _LEVEL_SPREAD])
         slope, level = fit_confidence(inputs, evidence, np.array([slope, _LEVEL]), spread)
     if opinion:
@@ -128,9 +136,9 @@ def teach(lesson: Lesson) -> Teaching:
         trust, slope, level = fit_confidence(np.column_stack([said, inputs]), evidence, prior, spread + 1e-3)
     # A score that the evidence turns round is noise, not a sign that the least alike photos are the ones.
     trust, slope = max(trust, 0.0), max(slope, 0.01)
-    level -= _CAUTION * max(1 - trust, 0) / len(examples.vectors)
     weights = (slope * own.weights + trust * change.weights).astype(np.float32)
-    return Teaching(weights, float(level - slope * typical - examples.background.mean @ weights), float(trust))
+    bias = level - slope * typical - examples.background.mean @ weights
+    return Teaching(weights, float(bias), float(trust), float(1 - max(1 - trust, 0) * _doubt(examples)))
 
 
 def _combined(examples: Examples, coverage: Floats) -> Score:
@@ -172,6 +180,13 @@ def _against_the_bulk(score: Score, examples: Examples) -> Score:
     lone = examples.has_tag & (examples.has_tag.sum() == 1)  # It has no others to be judged by.
     left_out = np.where(lone, _TYPICAL_SCORE, np.clip(score.examples / spread, -5, 30))
     return Score(score.weights / np.float32(spread), left_out, score.background / spread)
+
+
+def _doubt(examples: Examples) -> float:
+    """Copies, and the frames of a burst, count once. Fewer than three pictures alone never reach even odds."""
+    tagged = unit_rows(examples.vectors[examples.has_tag] + examples.background.mean)
+    distinct = int(np.sum(~np.tril(tagged @ tagged.T > _SAME_PICTURE, -1).any(axis=1)))
+    return _DOUBT / distinct if distinct >= _ENOUGH else _DOUBT_OF_TOO_FEW * bool(distinct)
 
 
 def _edge(lesson: Lesson, opinion: Opinion, own: Score) -> float:

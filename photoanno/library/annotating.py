@@ -55,8 +55,11 @@ def annotate(library: Library, paths: Sequence[Path], job: Job, *, every_word: b
             if every_word or guess.suggestible
         }
         for tag_id, source in hinter.hints([file.parent.name], file.name, ()).items():
-            seen = offers[tag_id].confidence if tag_id in offers else 0
-            offers[tag_id] = Suggestion(0, tag_id, max(seen, hints.CONFIDENCES[source]), source)
+            sharp = len(library.spaces) > 1 and tag_id in last.scorer.words
+            seen = guesses[tag_id].confidence if sharp or tag_id in offers else 0
+            offers[tag_id] = Suggestion(
+                0, tag_id, hints.confidence(hints.CONFIDENCES[source], seen, sharp=sharp), source
+            )
         ranked = sorted(offers.values(), key=lambda offer: -offer.confidence)
         if not every_word:
             sure = [o for o in ranked if o.confidence >= library.settings.threshold and not tree[o.tag_id].muted]

@@ -18,6 +18,7 @@ from photoanno.names import fold, readable
 
 # The closer a text is to the one photo, the more it says about it.
 CONFIDENCES = {Source.FOLDER: 0.6, Source.FILE_NAME: 0.7, Source.CAPTION: 0.75}
+_ODDS_RAISED = 20
 _HINTED_FOR = "hinted_for"
 _FOLDER_LEVELS = 3
 _LONGEST_TEXT = 2000
@@ -62,6 +63,15 @@ class Hinter:
 
     def _find_tags(self, text: str) -> list[int]:
         return [tag_id for name in self._labeller.nearest(readable(text)) for tag_id in self.names[name]]
+
+
+def confidence(stated: float, seen: float, *, sharp: bool) -> float:
+    """Of a hint for a photo in which a model sees the word with confidence `seen`.
+
+    Only a `sharp` model, the refining one on one of its own words, is good enough to overrule what the user wrote.
+    """
+    raised = _ODDS_RAISED * seen / (_ODDS_RAISED * seen + 1 - seen)
+    return max(seen, min(stated, raised) if sharp else stated)
 
 
 def expire(library: Library) -> None:

@@ -42,7 +42,7 @@ class Teacher:
             name = None if self._tree.children(tag_id) else self._read_name(tag_id)  # Not a mere heading.
             if name is None:
                 return Stored(tag_id, stamp, None)
-            return _stored(tag_id, stamp, None, Source.NAME, Teaching(name.weights, name.bias, 0))
+            return _stored(tag_id, stamp, None, Source.NAME, Teaching(name.weights, name.bias))
         decided = Decided(*(ids[np.isin(ids, analysed, kind="table")] for ids in every))
         tagged, all_tagged = sum(map(len, decided[:3])), sum(map(len, every[:3]))
         complete = sum(map(len, decided)) == sum(map(len, every))
@@ -81,7 +81,8 @@ class Teacher:
         )
         if name is None:
             return teaching
-        return Teaching(teaching.weights + teaching.trust * name.weights, teaching.bias + teaching.trust * name.bias, 0)
+        weights, bias = teaching.weights + teaching.trust * name.weights, teaching.bias + teaching.trust * name.bias
+        return Teaching(weights, bias, 0, teaching.ceiling)
 
     def _read_name(self, tag_id: int) -> Head | None:
         """No model knows what Anna looks like, or 2019."""
@@ -94,4 +95,4 @@ class Teacher:
 
 def _stored(tag_id: int, stamp: str, due: int | None, source: Source, teaching: Teaching) -> Stored:
     weights = teaching.weights.astype(np.float32).tobytes()
-    return Stored(tag_id, stamp, due, source, weights, teaching.bias, teaching.trust)
+    return Stored(tag_id, stamp, due, source, weights, teaching.bias, teaching.trust, teaching.ceiling)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +12,11 @@ import numpy as np
 from photoanno.arrays import Floats, Ints
 from photoanno.catalog import suggestions
 from photoanno.catalog.database import Ids
-from photoanno.catalog.suggestions import SOURCES, Row, Source, Suggestion, Table
+from photoanno.catalog.suggestions import SOURCES, Row, Scope, Source, Suggestion, Table
 from photoanno.catalog.tag_tree import TagTree
 from photoanno.language.vocabulary import vocabulary
 from photoanno.learning.calibration import sigmoid
+from photoanno.library import hints
 from photoanno.library.library import Library
 from photoanno.models.model import Analysis
 from photoanno.models.scorer import Scorer
@@ -44,7 +46,7 @@ def refresh_photos(library: Library, photo_ids: Ids) -> None:
         return
     with library.suggesting:
         found = [(space.scorer, [(ids[at], part) for at, part in space.index.lookup(ids)]) for space in library.spaces]
-        suggestions.replace_for_photos(library.catalog, ids, list(_rows(found, None)))
+        _replace(library, Scope.of_photos(ids), _rows(found, None))
 
 
 def refresh_tags(library: Library, tag_ids: list[int]) -> None:
@@ -56,8 +58,7 @@ def refresh_tags(library: Library, tag_ids: list[int]) -> None:
                 segments = [segment for segment in space.index.segments() if segment.first_id == first_id]
                 rows = [(np.flatnonzero(segment.present), segment.analysis) for segment in segments]
                 found.append((space.scorer, [(first_id + present, whole[present]) for present, whole in rows]))
-            span = range(first_id, first_id + SEGMENT_ROWS)
-            suggestions.replace_for_tags(library.catalog, tag_ids, span, list(_rows(found, tag_ids)))
+            _replace(library, Scope.of_tags(tag_ids, range(first_id, first_id + SEGMENT_ROWS)), _rows(found, tag_ids))
 
 
 def shown(library: Library, photo_ids: Ids) -> list[Suggestion]:
@@ -115,6 +116,26 @@ def queue(library: Library, tag_id: int, threshold: float | None = None) -> tupl
     """The photos that wait under a tag and their confidences, surest first."""
     least = library.settings.threshold if threshold is None else threshold
     return suggestions.queue(library.catalog, tag_id, least, stacked=library.stack_pairs)
+
+
+def _replace(library: Library, scope: Scope, rows: Iterator[Row]) -> None:
+    suggestions.replace(library.catalog, scope, [*rows, *_hinted(library, scope)])
+
+
+def _hinted(library: Library, scope: Scope) -> Iterator[Row]:
+    by_tag = defaultdict(list)
+    for hint in suggestions.hints_in(library.catalog, scope):
+        by_tag[hint[1]].append(hint)
+    for tag_id, hinted in by_tag.items():
+        confidences = [hint[2] for hint in hinted]
+        for space in library.spaces[1:]:
+            photo_ids = np.array([hint[0] for hint in hinted if tag_id in space.scorer.words], np.int64)
+            for rows, analysis in space.index.lookup(photo_ids):
+                for row, seen in zip(rows, sigmoid(space.scorer.logits(analysis, [tag_id]))[:, 0], strict=True):
+                    confidences[row] = hints.confidence(confidences[row], float(seen), sharp=True)
+        for (photo_id, _, _, source), confidence in zip(hinted, confidences, strict=True):
+            if confidence >= LEAST_THRESHOLD:
+                yield photo_id, tag_id, confidence, source
 
 
 def _rows(found: Sequence[tuple[Scorer, Sequence[tuple[Ints, Analysis]]]], wanted: list[int] | None) -> Iterator[Row]:

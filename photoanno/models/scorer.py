@@ -21,7 +21,8 @@ class Scorer:
         self.model = model
         self._suggestible: list[bool] = model.suggestible.tolist()
         self.taught = {
-            row.tag_id: Teaching(np.frombuffer(row.weights or b"", np.float32), row.bias, row.trust) for row in stored
+            row.tag_id: Teaching(np.frombuffer(row.weights or b"", np.float32), row.bias, row.trust, row.ceiling)
+            for row in stored
         }
         self._sources = {row.tag_id: Source(row.source) for row in stored if row.source}
         self.words = {word_tags[fold(word)]: index for index, word in enumerate(model.words)}
@@ -49,16 +50,14 @@ class Scorer:
         said = self.model.logits(analysis, np.array(list(words.values()), np.int64)) if words else None
         if said is not None and not teachings:
             return said
-        logits = np.zeros((len(analysis), len(tag_ids)), np.float32)
-        if teachings:
-            weights = np.column_stack([teaching.weights for teaching in teachings.values()])
-            logits[:, list(teachings)] = analysis.project(weights) + np.array(
-                [t.bias for t in teachings.values()], np.float32
-            )
+        logits = np.zeros((len(tag_ids), len(analysis)), np.float32)
         if said is not None:
-            trusts = [teachings[column].trust if column in teachings else 1 for column in words]
-            logits[:, list(words)] += said * np.array(trusts, np.float32)
-        return logits
+            logits[list(words)] = said.T
+        if teachings:
+            projected = analysis.project(np.column_stack([teaching.weights for teaching in teachings.values()]))
+            for (column, teaching), own in zip(teachings.items(), projected.T, strict=True):
+                logits[column] = teaching.logits(own, logits[column])
+        return logits.T
 
 
 def load_scorer(catalog: Catalog, model: Model, tree: TagTree, newer: Sequence[teachings.Stored] = ()) -> Scorer:

@@ -65,7 +65,7 @@ def _learn(background, tagged):
         "centroid": background.vectors @ examples.vectors.mean(axis=0),
         "PAAPL": discriminants.paapl_score(examples, blind, np.ones(len(untagged))).background,
         "CCD": ccd.background,
-        "combined": (background.vectors + background.mean) @ teaching.weights + teaching.bias,
+        "combined": teaching.logits((background.vectors + background.mean) @ teaching.weights, 0),
     }, untagged
 
 

@@ -31,7 +31,7 @@ def logits_after(vectors, tagged, rejected=(), said=None, keyworded=False):
     opinion = None if said is None else Opinion(said[[*tagged, *rejected]], said, READ_NAME)
     counts = (0, 0, len(tagged)) if keyworded else (len(tagged), 0, 0)
     teaching = teach(Lesson(examples, *counts, len(rejected), int(examples.undecided.sum()), keyworded, opinion))
-    return vectors @ teaching.weights + teaching.bias + (0 if said is None else teaching.trust * said), teaching
+    return teaching.logits(vectors @ teaching.weights, 0 if said is None else said), teaching
 
 
 def precision(logits, shows):
@@ -65,7 +65,7 @@ def test_calibration_sees_through_photos_that_were_never_tagged():
 def test_a_keyworded_library_gives_calibrated_confidences_on_new_photos():
     (vectors, shows), (new, new_shows) = library(share=0.1), library(1, 20_000, share=0.1)
     teaching = logits_after(vectors, np.flatnonzero(shows), keyworded=True)[1]
-    confidences = sigmoid(new @ teaching.weights + teaching.bias)
+    confidences = sigmoid(teaching.logits(new @ teaching.weights, 0))
     assert calibration_error(confidences[confidences > 0.2], new_shows[confidences > 0.2]) < 0.1
 
 
@@ -73,6 +73,16 @@ def test_a_keyword_that_was_used_only_now_and_then_does_not_silence_the_word():
     vectors, shows = library(share=0.15, strength=6)
     logits = logits_after(vectors, np.flatnonzero(shows)[:5], said=28 * vectors[:, 0] - 5, keyworded=True)[0]
     assert (logits[shows] > 0).mean() > 0.5 > 0.05 > (logits[~shows] > 0).mean()
+
+
+@pytest.mark.parametrize(("pictures", "copies", "offers"), [(1, 1, False), (2, 1, False), (2, 3, False), (5, 1, True)])
+def test_fewer_than_three_distinct_examples_rank_photos_but_suggest_none(pictures, copies, offers):
+    vectors, shows = library(strength=16)
+    tagged = np.flatnonzero(shows)[: pictures * copies]
+    vectors[tagged] = np.tile(vectors[tagged[:pictures]], (copies, 1))
+    logits = logits_after(vectors, tagged)[0]
+    assert (logits > 0).any() == offers
+    assert precision(logits, shows) > 0.9
 
 
 def test_examples_with_nothing_in_common_give_few_suggestions():

@@ -12,7 +12,17 @@ from photoanno.catalog import decisions, tags
 from photoanno.catalog.suggestions import Source, Suggestion, waiting
 from photoanno.cli.main import main
 from photoanno.jobs import Cancelled, Job
-from photoanno.library import annotating, explaining, finding, history, learning, organising, suggestions, tagging
+from photoanno.library import (
+    annotating,
+    culling,
+    explaining,
+    finding,
+    history,
+    learning,
+    organising,
+    suggestions,
+    tagging,
+)
 from photoanno.library.library import Library
 from photoanno.library.reading import analyse_files
 from photoanno.search.sample import gather
@@ -71,7 +81,7 @@ def test_rejecting_a_bundled_word_lowers_it_most_on_like_photos(taught):
     before = taught.logits(tag, liked[3:]), taught.logits(tag, others)
     tagging.reject(taught.library, liked[:3], [tag], Job())
     taught.learn()
-    assert (before[0] - taught.logits(tag, liked[3:])).mean() > 0.3 + max(
+    assert (before[0] - taught.logits(tag, liked[3:])).mean() > 0.5 + max(
         (before[1] - taught.logits(tag, others)).mean(), 0
     )
     assert not taught.waiting(tag) & set(liked[:3])
@@ -248,6 +258,16 @@ def test_a_half_refined_library(taught, monkeypatch, tmp_path):
     stored = [taught.rows().get((photo_id, tag, "learned"), 0) for photo_id in refined]
     np.testing.assert_allclose(stored, np.where(expected >= suggestions.LEAST_THRESHOLD, expected, 0), atol=1e-4)
     assert taught.rows()[cats[4], tag, "learned"] == pytest.approx(first_rows[cats[4], tag, "learned"])
+
+    def hint_for_bird(photo_id):
+        return taught.rows().get((photo_id, taught.id_of("bird"), "caption"), 0)
+
+    unrefined, logits = cats[4], taught.logits(taught.id_of("bird"), refined)
+    assert logits.min() < -4
+    culling.describe(library, [unrefined, unlike := refined[logits.argmin()]], {"caption": "birds"}, Job())
+    taught.learn()
+    assert hint_for_bird(unlike) < 0.5 < hint_for_bird(unrefined)
+    history.step(library, Job(), redo=False)
 
     library.change_settings(model="builtin")
     taught.learn()

@@ -44,6 +44,11 @@ def tree(library: Library) -> list[FolderNode]:
     return roots[::-1]
 
 
+def is_shown(library: Library, path: Path) -> bool:
+    folder = folders.find(library.catalog, path)
+    return folder is not None and folder.role is not Role.REMOVED
+
+
 def remove(library: Library, path: Path) -> None:
     """One undo step. The files stay on disk, and the tags come back if the folder is added again."""
     _require_known(library, path)

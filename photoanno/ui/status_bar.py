@@ -7,11 +7,11 @@ from photoanno.ui.base.widgets import FlatButton, Line, Surface, row, slider
 from photoanno.ui.commands import Commands
 from photoanno.ui.grid.grid import DEFAULT_SIDE, SIDES
 from photoanno.ui.grid.picking import PickingGrid
-from photoanno.ui.work.worker import Worker
+from photoanno.ui.work.activity import ActivityRow
 
 
 class StatusBar(Surface):
-    def __init__(self, grid: PickingGrid, workers: Sequence[Worker], commands: Commands) -> None:
+    def __init__(self, grid: PickingGrid, activities: Sequence[ActivityRow], commands: Commands) -> None:
         super().__init__("footer")
         self._photos, self._undo = grid.photos, commands["undo"]
         self.selection = Line(muted=True)
@@ -22,9 +22,7 @@ class StatusBar(Surface):
         sidebar = FlatButton.of(commands["show_sidebar"], "list", side=24)
         inspector = FlatButton.of(commands["show_inspector"], "info", side=24)
         right = (self.undo_button, 8, self.selection, 8, self.size_slider, 8, inspector)
-        self.setLayout(
-            row(sidebar, 6, *(worker.row for worker in workers), None, *right, margins=(6, 4, 6, 3), spacing=2)
-        )
+        self.setLayout(row(sidebar, 6, *activities, None, *right, margins=(6, 4, 6, 3), spacing=2))
         grid.zoomed.connect(self.grow_thumbnails)
         grid.photos.selection_changed.connect(self._count)
         self._undo.changed.connect(self._name_undo)

@@ -93,10 +93,9 @@ class Window(QMainWindow):
         Organising(self.sidebar, editor, upkeep, navigator, commands)
         Albums(self.sidebar, self.browser, photos, editor, commands)
         help.bind(commands, self)
-        followers = (self.background.learner, self.background.pusher)
-        self.status = StatusBar(
-            self.grid, (upkeep.worker, self.models.worker, self.files.exports, editor, *followers), commands
-        )
+        background = self.background
+        workers = (upkeep.worker, self.models.worker, self.files.exports, editor, background.learner, background.pusher)
+        self.status = StatusBar(self.grid, [*(worker.row for worker in workers), self.browser.row], commands)
         self.arrangement = Arrangement(
             self, self.sidebar, self.toolbar, self.stage, self.inspector, self.status, commands
         )
@@ -110,7 +109,8 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme, Qt.ConnectionType.QueuedConnection)
         self.editor.stepped.connect(browser.release)
         self.upkeep.problems_wanted.connect(lambda: self.navigator.go(places.PROBLEMS))
-        self.grid.looked.connect(lambda: setattr(self.library, "first_in_line", self.grid.in_view))
+        self.grid.looked.connect(self._put_first_in_line)
+        self.photos.moved.connect(self._put_first_in_line)
         browser.shown.connect(lambda: self.toolbar.follow(browser.listing))
         browser.shown.connect(lambda: self.arrangement.follow(browser.listing))
         browser.shown.connect(self._await_thumbnails, Qt.ConnectionType.SingleShotConnection)
@@ -133,6 +133,10 @@ class Window(QMainWindow):
         self.upkeep.start()
         if problem := self.library.model_problem:
             self.notices.post(Notice(problem, warning=True))
+
+    def _put_first_in_line(self) -> None:
+        current = self.photos.current_id
+        self.library.first_in_line = [current, *self.grid.in_view] if current else self.grid.in_view
 
     def _follow_theme(self) -> None:
         theme.apply(self.library.settings.theme)

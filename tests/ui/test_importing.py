@@ -134,6 +134,7 @@ def test_an_offline_folder_stays_taggable_and_can_be_located(open_window, catalo
 
 
 def test_removing_a_folder_can_be_undone(user):
+    user.go("photos")
     user.use_row_menu("photos", "Remove Folder from Library")
     assert user.stage.empty.add_button.isVisible()
     user.press("Ctrl+Z")

@@ -1,7 +1,9 @@
 import shutil
+import time
 
 from PySide6.QtCore import QPoint
 
+from photoanno.library import duplicates
 from photoanno.ui.drops import DraggedPhotos
 from photoanno.ui.sidebar.handling import DraggedTags
 from tests.ui.user import wait_until
@@ -84,6 +86,21 @@ def test_albums(user):
     user.press("Ctrl+N")
     user.enter("r&d")
     assert user.dialog().refusal.isVisible()
+
+
+def test_a_slow_place_shows_progress_in_place_of_the_old_photos_and_can_be_cancelled(user, monkeypatch):
+    def endless(_, job):
+        job.begin("Comparing", 1000)
+        while True:
+            time.sleep(0.01)
+            job.checkpoint()
+
+    monkeypatch.setattr(duplicates, "find", endless)
+    user.keys("Ctrl+Shift+D")
+    wait_until(lambda: user.stage.empty.isVisible() and user.window.browser.row.isVisible())
+    assert user.stage.empty.title.text() == "Looking…"
+    user.push("Cancel")
+    assert len(user.listed()) == 6
 
 
 def test_duplicates_are_merged_into_the_chosen_copy(open_window, catalog_path, photos):

@@ -2,6 +2,7 @@ import gc
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -18,7 +19,7 @@ from photoanno.ui.startup import system
 from photoanno.ui.startup.crashes import log_path
 from photoanno.ui.startup.handover import DockDrops, Doorbell
 from photoanno.ui.window import Window
-from tests.ui.user import click_button, wait_until
+from tests.ui.user import PATIENCE_SECONDS, click_button, wait_until
 
 
 @pytest.fixture
@@ -26,11 +27,14 @@ def run(qapp):
     """Launches the app, and takes each step once the kind of window that it names is on screen."""
 
     def run_(catalog, *steps, model=None):
-        left, timer = list(steps), QTimer()
+        left, timer, deadline = list(steps), QTimer(), time.monotonic() + PATIENCE_SECONDS
 
         def look():
+            if time.monotonic() > deadline:
+                left.append((type(None), "It took too long."))
+                QApplication.closeAllWindows()
             for widget in QApplication.topLevelWidgets():
-                if left and isinstance(widget, left[0][0]) and widget.isVisible():
+                if left and isinstance(widget, left[0][0]) and widget.isVisible() and not widget.property("spent"):
                     act = left.pop(0)[1]
                     QTimer.singleShot(0, lambda act=act, widget=widget: act(widget))
                     return
@@ -81,8 +85,12 @@ def test_a_damaged_catalog_is_restored_on_request(run, catalog_path):
 def test_damage_found_while_running_offers_the_backup_and_reopens(run, catalog_path):
     with Library(catalog_path) as library:
         backups.back_up_if_due(library)
-    damage = (Window, lambda window: window.notices.report(DamagedError(catalog_path, "a bad page")))
-    assert run(catalog_path, damage, answer([], "Restore the Backup"), (Window, Window.close)) == 0
+
+    def damage(window):
+        window.setProperty("spent", True)
+        window.notices.report(DamagedError(catalog_path, "a bad page"))
+
+    assert run(catalog_path, (Window, damage), answer([], "Restore the Backup"), (Window, Window.close)) == 0
 
 
 def test_a_newer_catalog_a_damaged_model_and_a_catalog_in_use_are_explained(run, catalog_path, tmp_path):

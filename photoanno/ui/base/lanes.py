@@ -1,5 +1,6 @@
 """Runs functions off the GUI thread, and hands their results back on it."""
 
+import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -86,10 +87,11 @@ class Reloader(QObject):
         prepare: Callable[[], Work[Result] | None],
         show: Callable[[Result], object],
         failed: Callable[[Exception], object] = unexpected,
+        make_job: Callable[[], Job] = Job,
     ) -> None:
         """`prepare` reads what it needs of the widgets, and returns the work, if there is any."""
         super().__init__(parent)
-        self._prepare, self._show, self._failed = prepare, show, failed
+        self._prepare, self._show, self._failed, self._make_job = prepare, show, failed, make_job
         self._lane = Lane(self, threads=2)  # So that a new request need not wait for one that cannot be interrupted.
         self._wanted = False
         self._started = 0.0
@@ -119,9 +121,8 @@ class Reloader(QObject):
         if self._wanted and not self._lane.pending:
             self._wanted, self._started = False, time.monotonic()
             if work := self._prepare():
-                self._lane.run(
-                    work, lambda result: self._end(self._show, result), lambda error: self._end(self._failed, error)
-                )
+                done, failed = (functools.partial(self._end, receiver) for receiver in (self._show, self._failed))
+                self._lane.run(work, done, failed, self._make_job())
 
     def _end(self, receiver: Callable[[Any], object], outcome: object) -> None:
         self._rest.start(round((time.monotonic() - self._started) * _REST_FACTOR * 1000))

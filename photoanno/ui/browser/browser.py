@@ -2,23 +2,28 @@
 
 import dataclasses
 import functools
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from photoanno.arrays import Ints
+from photoanno.jobs import Cancelled, Job
 from photoanno.library import lingering
 from photoanno.library.finding import QueryError
 from photoanno.library.library import Change, Library
-from photoanno.ui.base.lanes import Reloader, Work
+from photoanno.ui.base.lanes import Reloader, Work, single_shot
+from photoanno.ui.base.text import tr
 from photoanno.ui.browser.listing import Listing, load
 from photoanno.ui.browser.navigator import Navigator, Visit
 from photoanno.ui.browser.places import Kind, Question
 from photoanno.ui.grid.grid import Grid
 from photoanno.ui.grid.photo_list import NO_IDS
+from photoanno.ui.work.activity import Activity, ActivityRow
 from photoanno.ui.work.changes import Changes
 
 _LEAST_MORE = 100
+_SLOW_MILLISECONDS = 500
 
 
 class Browser(QObject):
@@ -31,16 +36,20 @@ class Browser(QObject):
     def __init__(self, library: Library, changes: Changes, navigator: Navigator, grid: Grid) -> None:
         super().__init__(grid)
         self.listing = Listing(Question(), "")
+        self.row = ActivityRow()
         self._library, self._navigator, self._grid, self._photos = library, navigator, grid, grid.photos
         self._visit: Visit | None = None
         """The one that is on screen."""
+        self._refused: Visit | None = None
         self._seen = 0
         self._released = False
         self._threshold = library.settings.threshold
-        self._reloader = Reloader(self, self._prepare, self._show, self._fail)
+        self._reloader = Reloader(self, self._prepare, self._show, self._fail, self._make_job)
+        self._slow = single_shot(self, _SLOW_MILLISECONDS, self._stand_in)
         navigator.asked.connect(self._reloader.restart)
+        navigator.asked.connect(self._slow.start)
         grid.looked.connect(self._note_seen)
-        changes.watch(Change.PHOTOS | Change.EDITS, self._reloader.refresh)
+        changes.watch(Change.PHOTOS | Change.EDITS, self._refresh)
         changes.watch(Change.SUGGESTIONS, self._follow_suggestions)
         changes.watch(Change.SETTINGS, self._follow_threshold)
 
@@ -63,6 +72,12 @@ class Browser(QObject):
     def _follow_suggestions(self) -> None:
         question = self._navigator.question
         if question.narrowed or question.place.kind in (Kind.WAITING, Kind.WORD):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        """Not the photos like a dropped file, which would be analysed again each time."""
+        like = self._navigator.question.like
+        if not (like and isinstance(like.examples, Path)):
             self._reloader.refresh()
 
     def _follow_threshold(self) -> None:
@@ -76,17 +91,37 @@ class Browser(QObject):
     def _prepare(self) -> Work[Listing | None]:
         return functools.partial(load, self._library, self._navigator.question)
 
+    def _make_job(self) -> Job:
+        """Only a new question shows its progress."""
+        if self._visit is self._navigator.visit:
+            return Job()
+        self.row.follow(activity := Activity(tr("Searching"), pausable=False))
+        return activity.job
+
+    def _stand_in(self) -> None:
+        """The last place's photos must not pass for those of a new one that takes long."""
+        asked = self._navigator.question
+        if asked.place != self.listing.question.place and self.busy:
+            self._enter(Listing(asked, asked.place.title, awaited=True), Visit(asked))
+
     def _fail(self, error: Exception) -> None:
+        visit = self._navigator.visit
         if isinstance(error, QueryError):
-            self.refused.emit(error)
+            self.row.follow(None)
+            if visit is not self._refused:  # Pointing at it again would disturb its correction.
+                self._refused = visit
+                self.refused.emit(error)
+        elif isinstance(error, Cancelled):
+            self._show(None)
         else:
-            asked = self._navigator.question
-            self._show(Listing(asked, asked.place.title))
+            self._show(Listing(visit.question, visit.question.place.title))
             self.failed.emit(error)
 
     def _show(self, listing: Listing | None) -> None:
+        self.row.follow(None)
+        self._refused = None
         if listing is None:
-            self._navigator.leave_for_good()
+            self._navigator.give_up()
         elif self._visit is not self._navigator.visit:
             self._enter(listing, self._navigator.visit)
         else:

@@ -55,6 +55,8 @@ class EmptyState(Surface):
         self._inviting = listing.library_is_empty
         if self._inviting:
             words = ("folder-plus", tr("Drop a folder of photos here"), tr("They stay where they are, unchanged."))
+        elif listing.awaited:
+            words = ("hourglass", tr("Looking…"), "")
         elif listing.question.narrowed:
             advice = tr("No photo is a sure match.") if listing.held_back else tr("Try fewer words or filters.")
             words = ("magnifying-glass", tr("Nothing found"), advice)

@@ -5,7 +5,6 @@ import functools
 from PySide6.QtWidgets import QWidget
 
 from photoanno.library.finding import Notice, QueryError, quote
-from photoanno.ui.base.lanes import single_shot
 from photoanno.ui.base.text import photo_count, tr, trn
 from photoanno.ui.base.widgets import FlatButton, Line, Surface, column, label, row
 from photoanno.ui.browser.listing import Listing
@@ -13,7 +12,6 @@ from photoanno.ui.browser.navigator import Navigator
 from photoanno.ui.browser.places import Kind
 from photoanno.ui.commands import Commands
 
-_SLOW_MILLISECONDS = 400
 _NEAR_WORDS = 4
 
 
@@ -33,17 +31,14 @@ class Heading(Surface):
         self._save = FlatButton("bookmark-simple", tr("Save Search"), commands["save_search"].trigger, side=24)
         self._save.show_text(tr("Save"))
         self._remarks = Surface("canvas", row(self.remark, *self.near, None))
-        self._slow = single_shot(self, _SLOW_MILLISECONDS, lambda: self.count.show_text(tr("Looking…")))
         self.title.setMinimumHeight(26)
         top = row(self.title, self._unlike, 4, self.count, None, self._everywhere, self._save, threshold)
         self.setLayout(column(top, self.fault, self._remarks, margins=(16, 8, 12, 0), spacing=2))
         for part in (self.fault, self._remarks, self._unlike, self._everywhere, self._save, threshold):
             part.hide()
-        navigator.asked.connect(self._slow.start)
 
     def follow(self, listing: Listing) -> None:
         question, kind = listing.question, listing.kind
-        self._slow.stop()
         self.fault.hide()
         self.title.show_text(_title(listing))
         self.count.show_text(_count(listing))
@@ -62,7 +57,6 @@ class Heading(Surface):
                 made.setVisible(bool(word))
 
     def show_fault(self, fault: QueryError) -> None:
-        self._slow.stop()
         self.count.show_text("")
         self._remarks.hide()
         culprit = self._navigator.question.text[fault.start : fault.end][:40]
@@ -84,6 +78,8 @@ def _title(listing: Listing) -> str:
 
 
 def _count(listing: Listing) -> str:
+    if listing.awaited or listing.kind is Kind.PROBLEMS:
+        return ""
     if listing.kind is Kind.DUPLICATES:
         return trn("{n} group", "{n} groups", len(listing.groups))
-    return "" if listing.kind is Kind.PROBLEMS else photo_count(len(listing.ids))
+    return photo_count(len(listing.ids))

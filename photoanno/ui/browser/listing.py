@@ -36,6 +36,8 @@ class Listing:
     accepted: Ints = field(default_factory=NO_IDS.copy)
     rejected: Ints = field(default_factory=NO_IDS.copy)
     library_is_empty: bool = False
+    awaited: bool = False
+    """It stands in for one that takes long."""
 
     @property
     def kind(self) -> Kind:
@@ -57,6 +59,8 @@ def load(library: Library, question: Question, job: Job) -> Listing | None:
         listing.removed = lingering.removed(library)
     if listing.kind is Kind.ALL and not len(listing.ids):
         listing.library_is_empty = not folders.tree(library)
+    if question.place.folder and not len(listing.ids) and not folders.is_shown(library, question.place.folder):
+        return None
     return listing
 
 

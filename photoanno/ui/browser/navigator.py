@@ -84,8 +84,8 @@ class Navigator(QObject):
         self.visit.question = dataclasses.replace(self.question, more=more)
         self._announce()
 
-    def leave_for_good(self) -> None:
-        """The place has been deleted."""
+    def give_up(self) -> None:
+        """The place has been deleted, or the search cancelled."""
         self._visits[self._at] = Visit(Question(sort=self.browsing_sort))
         self._announce()
 

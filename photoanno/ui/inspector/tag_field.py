@@ -17,6 +17,7 @@ class TagField(CompletingField):
         self._library, self._own_only = library, own_only
         self._completing = Reloader(self, self._prepare, self.offer)
         self.setMaxLength(_MOST_CHARACTERS)  # Qt would cut a long pasted list short, in the middle of a tag.
+        self.setAcceptDrops(False)  # A dropped folder is the window's to import.
         self.textEdited.connect(self._completing.restart)
         self.submitted.connect(self._completing.cancel)
 

@@ -24,6 +24,7 @@ class TextField(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self._shown = ""
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)
         self.document().setDocumentMargin(0)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()

@@ -37,6 +37,7 @@ class Sidebar(Surface):
         self.tree = PlaceTree()
         self.filter = QLineEdit(placeholderText=tr("Filter tags and folders"), clearButtonEnabled=True)
         self.filter.setAccessibleName(self.filter.placeholderText())
+        self.filter.setAcceptDrops(False)
         self._library, self._navigator = library, navigator
         self._parts: dict[Loader, list[Node]] = {part: [] for part in _PARTS} | {
             nodes.library_nodes: nodes.fixed_places({})

@@ -12,7 +12,7 @@ from photoanno.jobs import Cancelled, Job
 from photoanno.library import finding, learning, sync
 from photoanno.library.library import Change
 from photoanno.models.siglip import install
-from photoanno.ui.base.lanes import Lane
+from photoanno.ui.base.lanes import Lane, single_shot
 from photoanno.ui.base.text import file_size, tr
 from photoanno.ui.commands import Commands
 from photoanno.ui.work.changes import Changes
@@ -23,6 +23,7 @@ from photoanno.ui.work.notices import Notice
 from photoanno.ui.work.upkeep import Upkeep
 
 _LAST_PUSH_SECONDS = 5.0
+_LEARNING_PAUSE_MILLISECONDS = 60_000
 
 
 class Background(QObject):
@@ -38,6 +39,8 @@ class Background(QObject):
         changes.watch(Change.EDITS, self._after_edit)
         changes.watch(Change.SETTINGS, self._withdraw_settled)
         models.changed.connect(self._withdraw_settled)
+        self._during_import = single_shot(self, _LEARNING_PAUSE_MILLISECONDS, self.learner.nudge)
+        changes.watch(Change.PHOTOS, lambda: None if self._during_import.isActive() else self._during_import.start())
         upkeep.photos_read.connect(self._after_reading)
         editor.ended.connect(self.pusher.nudge)
         commands.bind(relearn=lambda: self.learner.run(functools.partial(learn, rebuild=True)))

@@ -55,7 +55,7 @@ def program(name: str, *, console: bool):
 analysis = Analysis(
     [str(PACKAGING / "frozen_main.py")],
     pathex=[str(ROOT)],
-    datas=[(str(path), "photoanno/resources") for path in (ROOT / "resources").iterdir() if path.is_file()],
+    datas=[(str(ROOT / "resources"), "photoanno/resources")],
     hiddenimports=["pillow_heif", "pillow_jxl", *collect_submodules("rawpy", lambda name: "enhance" not in name)],
     excludes=UNUSED_MODULES,
 )

@@ -57,21 +57,21 @@ def _first_thumbnails(catalog):
 
 
 def _use(catalog, photos):
-    """A made catalog has hundreds of tags that are yet to be learned, which gives the first of the three states."""
     with _window(catalog) as window, mock.patch("photoanno.library.backups.back_up_if_due"):
         learner = window.background.learner
         _run_until(lambda: window.started and not window.upkeep.busy)
-        lines = [f"scrolling and typing while it learns: {_stalls(window)}"]
-        learner.lane.stop()
-        learner.lane.finish()
-        _run_until(lambda: not window.sidebar.busy)
-        lines += [f"scrolling and typing when idle: {_stalls(window)}", _scroll_far(window)]
+        _run_until(lambda: not (learner.busy or window.sidebar.busy))
+        lines = [f"scrolling and typing when idle: {_stalls(window)}", _scroll_far(window)]
         before = len(window.photos)
         window.upkeep.add([photos])
         _run_until(lambda: len(window.photos) > before)
         stalls = _stalls(window)
         assert window.upkeep.busy, "The import ended too soon: give more photos."
-        return [*lines, f"scrolling and typing during an import: {stalls}"]
+        lines.append(f"scrolling and typing during an import: {stalls}")
+        window.upkeep.worker.row.cancel_button.click()
+        window.commands["relearn"].trigger()
+        _run_until(lambda: not window.upkeep.busy)
+        return [*lines, f"scrolling and typing while every tag is learned again: {_stalls(window)}"]
 
 
 @contextmanager

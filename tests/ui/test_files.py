@@ -19,6 +19,15 @@ def test_sidecars_are_offered_once_and_then_kept_current(user, photos, open_wind
     assert open_window(catalog_path).banners() == ""
 
 
+def test_a_sidecar_that_cannot_be_kept_current_is_reported(user, photos):
+    (photos / "cat.jpg.xmp").write_text("<not closed")
+    user.library.change_settings(keep_sidecars_current=True)
+    user.tag("Rex", "cat")
+    wait_until(lambda: "cannot be written" in user.banners())
+    user.push("Show Problems")
+    assert "cat.jpg.xmp" in [problem.path.name for problem in user.stage.problems.problems]
+
+
 def test_what_a_sync_removed_can_be_restored(user, photos):
     user.tag("Rex", "cat")
     user.press("Ctrl+S")

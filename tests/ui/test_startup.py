@@ -114,6 +114,13 @@ def test_an_unexpected_exception_reaches_the_log_and_a_dialog(run, catalog_path)
     assert "out of the blue" in log_path().read_text() and log_path().name in said[0]
 
 
+def test_so_does_one_before_there_is_a_window(run, catalog_path):
+    with closing(sqlite3.connect(catalog_path)) as connection:
+        connection.execute("DROP TABLE words")
+    assert run(catalog_path, answer([], "Close")) == 1
+    assert "no such table" in log_path().read_text()
+
+
 def test_a_second_launch_hands_its_folders_over(qapp, library, tmp_path):
     received, folder = [], tmp_path / "more\nphotos é"
     with closing(Doorbell(library.catalog.path)) as doorbell:

@@ -33,7 +33,7 @@ class Heading(Surface):
         self._remarks = Surface("canvas", row(self.remark, *self.near, None))
         self.title.setMinimumHeight(26)
         top = row(self.title, self._unlike, 4, self.count, None, self._everywhere, self._save, threshold)
-        self.setLayout(column(top, self.fault, self._remarks, margins=(16, 8, 12, 0), spacing=2))
+        self.setLayout(column(top, self.fault, self._remarks, margins=(16, 7, 12, 4), spacing=2))
         for part in (self.fault, self._remarks, self._unlike, self._everywhere, self._save, threshold):
             part.hide()
 

@@ -31,8 +31,9 @@ class Dialog(QDialog):
         self.resize(width, layout.heightForWidth(width) if layout.hasHeightForWidth() else layout.sizeHint().height())
 
     def add_default(self, title: str) -> QPushButton:
-        made = self.buttons.addButton(as_title(title), QDialogButtonBox.ButtonRole.AcceptRole)
+        made = QPushButton(as_title(title))
         made.setProperty("primary", True)
+        self.buttons.addButton(made, QDialogButtonBox.ButtonRole.AcceptRole)
         made.setDefault(True)
         return made
 

@@ -91,7 +91,7 @@ class CellPainter:
         if marks.stamp:
             above.append(badge("check-bold", marks.stamp, ratio, colours.accent))
         if photo.status is not Status.OK or photo.problem:
-            icon_name, text = status_look(photo.status)
+            icon_name, text = _status_look(photo.status)
             above.append(badge(icon_name, text if roomy else "", ratio))
         if card.has_raw and roomy:
             above.append(badge("", "RAW", ratio))
@@ -138,11 +138,14 @@ class CellPainter:
             draw_text(self._painter, box, text, colour, Qt.AlignmentFlag.AlignHCenter, elide)
 
 
-def status_look(status: Status) -> tuple[str, str]:
-    """An icon and a word for a photo with something wrong. One that is OK decodes only in part."""
+def _status_look(status: Status) -> tuple[str, str]:
+    """An icon and a word for a photo with something wrong. One that is OK decodes only in part.
+
+    Whole drives go offline, and a word on every photo would hide them.
+    """
     return {
         Status.OK: ("warning-bold", tr("Damaged")),
-        Status.OFFLINE: ("cloud-slash-bold", tr("Offline")),
+        Status.OFFLINE: ("cloud-slash-bold", ""),
         Status.MISSING: ("question-bold", tr("Missing")),
         Status.UNREADABLE: ("warning-bold", tr("Unreadable")),
     }[status]

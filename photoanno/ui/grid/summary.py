@@ -63,7 +63,7 @@ def position(photo: Photo) -> str:
 
 def trouble(photo: Photo) -> str:
     if photo.status is Status.OFFLINE:
-        return tr("Offline: its drive or folder cannot be reached.")
+        return tr("Offline: its folder cannot be reached.")
     if photo.status is Status.MISSING:
         return tr("Missing: the file is no longer in its folder.")
     return photo.problem or ""

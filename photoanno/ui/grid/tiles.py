@@ -106,7 +106,8 @@ class Tiles(QObject):
                 self._tiles.move_to_end(photo_id)
         while len(self._tiles) > _SCREENS_KEPT * len(self._wanted) + _BATCH:
             self._tiles.popitem(last=False)
-        self.arrived.emit()
+        if not set(asked).isdisjoint(self._visible):
+            self.arrived.emit()
         if all(photo_id in self._tiles for photo_id in self._visible):
             self.filled.emit()
         if len(found) == len(asked):

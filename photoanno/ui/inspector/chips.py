@@ -14,7 +14,7 @@ from photoanno.ui.base.widgets import FlatButton
 
 _GAP = 5
 _CROSS_WIDTH = 22
-_FIRST_SHOWN = 30
+_FIRST_SHOWN = 14
 
 
 class Chip(QAbstractButton):

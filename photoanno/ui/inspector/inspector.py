@@ -69,6 +69,10 @@ class Inspector(Surface):
     def is_current(self) -> bool:
         return not self._stale
 
+    def start_typing(self) -> None:
+        self.field.setFocus()
+        self._scroller.ensureWidgetVisible(self.field)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.preview.setFixedHeight(min(self.height() // 4 - 16, self.width() * 3 // 4))
 
@@ -83,7 +87,7 @@ class Inspector(Surface):
                 margins=(14, 12, 4, 12),
             ),
         )
-        scroller = QScrollArea(widgetResizable=True)
+        self._scroller = scroller = QScrollArea(widgetResizable=True)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         reserve_scroll_bar(scroller)
         scroller.setWidget(page)

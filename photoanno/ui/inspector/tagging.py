@@ -67,7 +67,7 @@ class Tagging(QObject):
 
     def _start_typing(self) -> None:
         self._commands["show_inspector"].setChecked(True)
-        self._field.setFocus()
+        self._inspector.start_typing()
 
     def _correct(self, offer: Offer | None) -> None:
         self._corrected = offer

@@ -96,11 +96,15 @@ class Sidebar(Surface):
     def _follow(self) -> None:
         tree = self.tree
         tree.here = place = self._navigator.question.place
-        for top in tree.rows():
-            if top.node.place == TO_REVIEW and place.kind in (Kind.WAITING, Kind.WORD):
-                top.setExpanded(True)
+        if place.kind in (Kind.WAITING, Kind.WORD):
+            for item in tree.rows():
+                if item.node.place == TO_REVIEW:
+                    item.setExpanded(True)
+            for item in tree.rows():
+                if item.node.folded and any(word.place == place for word in item.node.children):
+                    item.setExpanded(True)
         if place not in [node.place for node in tree.selected_nodes()]:
             tree.clearSelection()
-            if item := next((item for item in tree.rows() if item.node.place == place), None):
-                tree.setCurrentItem(item)
+            if row_here := next((item for item in tree.rows() if item.node.place == place), None):
+                tree.setCurrentItem(row_here)
         tree.viewport().update()

@@ -36,6 +36,7 @@ class CrashGuard(QObject):
 
     @contextmanager
     def installed(self) -> Iterator[None]:
+        """An exception that ends the block, as one at start-up does, is shown and goes no further."""
         hooks = sys.excepthook, threading.excepthook
         sys.excepthook = lambda _kind, error, _trace: self._handle(error)
         threading.excepthook = lambda arguments: self._handle(arguments.exc_value)
@@ -43,7 +44,11 @@ class CrashGuard(QObject):
             with ExitStack() as stack:
                 with suppress(OSError):  # A folder that cannot be written is reported when the catalog is opened.
                     stack.enter_context(_logging_to_file())
-                yield
+                try:
+                    yield
+                except Exception as error:
+                    logging.getLogger(__name__).exception("Cannot go on")
+                    _dialog(tr("photoanno has to close"), "".join(traceback.format_exception(error))).exec()
         finally:
             sys.excepthook, threading.excepthook = hooks
 
@@ -58,12 +63,16 @@ class CrashGuard(QObject):
         """Each fault once, and one at a time: a fault in painting would otherwise open dialogs without end."""
         if details not in self._shown and not self._dialog:
             self._shown.add(details)
-            text = tr("Your photos and tags are safe, and you can carry on. The details are also in {log}.")
-            text = text.format(log=readable(log_path()))
-            self._dialog = Message(QApplication.activeWindow(), tr("Something went wrong"), text, details)
-            self._dialog.add_default(tr("Close"))
+            self._dialog = _dialog(tr("Something went wrong"), details)
             self._dialog.finished.connect(lambda: setattr(self, "_dialog", None))
             self._dialog.open()
+
+
+def _dialog(heading: str, details: str) -> Message:
+    text = tr("Your photos, and the edits that were saved, are safe. The details are also in {log}.")
+    dialog = Message(QApplication.activeWindow(), heading, text.format(log=readable(log_path())), details)
+    dialog.add_default(tr("Close"))
+    return dialog
 
 
 @contextmanager

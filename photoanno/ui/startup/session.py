@@ -37,6 +37,7 @@ def run(catalog: Path, model: str | None, paths: list[Path]) -> int:
             if not opening.restore(catalog):
                 return 1
         return opened
+    return 1
 
 
 def application() -> QApplication:

@@ -32,6 +32,7 @@ class Background(QObject):
         self._editor, self._library, self._models, self._upkeep = editor, editor.library, models, upkeep
         self._offered = set(self._library.settings.offers_made)
         self._posted: dict[str, Notice] = {}
+        self._warned = False
         self._lane = Lane(self)
         learn = functools.partial(learning.learn, self._library)
         self.learner = Follower(self, editor.notices, tr("Learning"), learn, 200)
@@ -42,6 +43,7 @@ class Background(QObject):
         self._during_import = single_shot(self, _LEARNING_PAUSE_MILLISECONDS, self.learner.nudge)
         changes.watch(Change.PHOTOS, lambda: None if self._during_import.isActive() else self._during_import.start())
         upkeep.photos_read.connect(self._after_reading)
+        self.pusher.reported.connect(self._warn_once)
         editor.ended.connect(self.pusher.nudge)
         commands.bind(relearn=lambda: self.learner.run(functools.partial(learn, rebuild=True)))
 
@@ -55,9 +57,15 @@ class Background(QObject):
         limit.cancel()
         limit.join()
 
-    def _push(self, job: Job) -> None:
-        if self._library.settings.keep_sidecars_current and sync.pending_count(self._library):
-            sync.push(self._library, job)
+    def _push(self, job: Job) -> int:
+        """Returns how many sidecars have a problem."""
+        wanted = self._library.settings.keep_sidecars_current and sync.pending_count(self._library)
+        return len(sync.push(self._library, job).problems) if wanted else 0
+
+    def _warn_once(self, unwritten: int) -> None:
+        if unwritten and not self._warned:
+            self._warned = True
+            self._upkeep.warn(tr("Some sidecars cannot be written. The edits are safe in the catalog, and wait there."))
 
     def _after_edit(self) -> None:
         self.learner.nudge()

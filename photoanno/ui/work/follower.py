@@ -1,6 +1,6 @@
 """A job that follows the user's edits by itself: learning from them, or writing them to sidecars."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from photoanno.ui.base.lanes import Work, single_shot
 from photoanno.ui.work.activity import Activity
@@ -11,6 +11,8 @@ _QUIET_SECONDS = 2.0
 
 
 class Follower(Worker):
+    reported = Signal(object)
+
     def __init__(self, parent: QObject, notices: Notices, title: str, work: Work[object], wait_ms: int) -> None:
         super().__init__(parent, notices, pausable=True)
         self._title, self._work = title, work
@@ -26,4 +28,4 @@ class Follower(Worker):
 
     def _start(self) -> None:
         if self.lane.pending < 2:  # One that waits its turn will see everything so far.
-            self.run(self._work, activity=Activity(self._title, quiet_seconds=_QUIET_SECONDS))
+            self.run(self._work, self.reported.emit, activity=Activity(self._title, quiet_seconds=_QUIET_SECONDS))

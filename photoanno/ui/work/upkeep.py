@@ -107,6 +107,9 @@ class Upkeep(QObject):
         self._least_rank = Rank.ANALYSIS
         self._queue(Chore(Rank.ASKED, work, done))
 
+    def warn(self, text: str) -> None:
+        self._notices.post(Notice(text, [(tr("Show Problems"), self.problems_wanted.emit)], warning=True))
+
     def _note_changes(self, changed: list[Path]) -> None:
         """Changes that come during a long job are gathered into one rescan."""
         if not self._changed_folders:
@@ -149,7 +152,7 @@ class Upkeep(QObject):
 
     def _tell(self, summary: str, with_problems: bool) -> None:
         if with_problems:
-            self._notices.post(Notice(summary, [(tr("Show Problems"), self.problems_wanted.emit)], warning=True))
+            self.warn(summary)
         else:
             self._notices.tell(summary)
 

@@ -14,8 +14,8 @@ from photoanno.learning.paapl import Paapl
 _LEAST_VARIANCE, _LEAST_SPREAD = 1e-5, 1e-3
 
 # Ridges are in units of the mean variance of an axis. Few examples cannot afford to rely on the faint axes.
-_LEAST_RIDGE = 0.3
-_RIDGE_FOR_ONE_EXAMPLE = 130.0
+_LEAST_RIDGE = 1.8
+_RIDGE_FOR_ONE_EXAMPLE = 650.0
 _RIDGE_SAVED_BY_COVERAGE = 0.8
 _EXAMPLE_NOISE = 1.5
 _NEAR_MISS = 0.1
@@ -123,9 +123,10 @@ def ccd_score(examples: Examples, coverage: float) -> Score:
     One word gives the latent space one dimension, the least-squares direction in whitened space. Equation 4.24 rises
     along it, so the direction ranks as the sample bank would, at the cost of one product a photo.
     """
-    ridge = _RIDGE_FOR_ONE_EXAMPLE * (1 - _RIDGE_SAVED_BY_COVERAGE * coverage**2) / int(examples.has_tag.sum())
+    ridge = _LEAST_RIDGE + _RIDGE_FOR_ONE_EXAMPLE / int(examples.has_tag.sum()) ** 2
+    ridge *= 1 - _RIDGE_SAVED_BY_COVERAGE * coverage**2
     targets, noise = np.where(examples.has_tag, 1, _NEAR_MISS), np.full(len(examples.vectors), _EXAMPLE_NOISE)
-    return _regress(examples, examples.vectors, targets, noise, _LEAST_RIDGE + ridge).standard(examples)
+    return _regress(examples, examples.vectors, targets, noise, ridge).standard(examples)
 
 
 def widened(score: Score, examples: Examples, coverage: float) -> Score:

@@ -4,13 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
 from photoanno.language.wordnet import Noun, broader, noun, singular
 from photoanno.names import fold
-
-Senses = Literal["single", "first", "likely"]
-"""How to read a word with several senses: not at all (the slides), by its first, or by what its likely ones share."""
 
 _LONGEST_COMPOUND = 3
 _LIKELY_SHARE = 0.3
@@ -49,8 +45,7 @@ class Labeller:
     Words in `literal` are found by name alone, as suits "Rex" or "Rose" when they are somebody's name.
     """
 
-    def __init__(self, words: Iterable[str], *, literal: Iterable[str] = (), senses: Senses = "likely") -> None:
-        self._senses = senses
+    def __init__(self, words: Iterable[str], *, literal: Iterable[str] = ()) -> None:
         self._by_name: dict[str, set[str]] = defaultdict(set)
         self._by_sense: dict[int, set[str]] = defaultdict(set)
         self._literal: dict[str, set[str]] = defaultdict(set)
@@ -112,12 +107,9 @@ class Labeller:
         return self._related(found) | named
 
     def _related(self, found: Noun) -> dict[str, int]:
-        if self._senses == "likely":
-            senses = _likely(found)
-            total = sum(senses.values()) + found.other_weight
-        else:
-            senses = {next(iter(found.senses)): 1.0} if self._senses == "first" or len(found.senses) == 1 else {}
-            total = 1.0
+        """The slides drop a word with several senses. Here it counts where its likely senses agree."""
+        senses = _likely(found)
+        total = sum(senses.values()) + found.other_weight
         support: dict[str, float] = defaultdict(float)
         distances: dict[str, int] = {}
         for sense, weight in senses.items():

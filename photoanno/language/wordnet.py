@@ -17,7 +17,7 @@ _LOOKALIKE_ODDS = 3
 @dataclass(frozen=True)
 class Noun:
     senses: dict[int, float]
-    """Each sense, in WordNet's order, with its weight: how likely it is meant beside a photo, up to a factor."""
+    """Each sense with its weight: how likely it is meant beside a photo, up to a factor."""
     other_weight: float
     """The same for the word as a verb, adjective or adverb."""
 

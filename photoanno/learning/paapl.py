@@ -20,7 +20,7 @@ class Paapl:
         *,
         aggressiveness: float = 1.0,
         all_pairs: bool = True,
-        sampled: int | None = None,
+        sampled: int = 512,
         seed: int = 0,
     ) -> None:
         self._softness = 1 / aggressiveness
@@ -40,7 +40,7 @@ class Paapl:
     @property
     def averaged_weights(self) -> Floats:
         """(d, labels): the mean of `weights` over all steps, which depends far less on the last few photos."""
-        return (self._rows - self._delayed / np.float32(max(self._steps, 1))).T
+        return self.weights - self._delayed.T / np.float32(max(self._steps, 1))
 
     def epoch(self, features: Floats, present: Bools, known: Bools | None = None) -> float:
         """One pass in random order over features (n, d) and labels (n, labels). Returns the mean loss of a pair.
@@ -57,7 +57,7 @@ class Paapl:
 
     def _step(self, feature: Floats, present: Bools, absent: Bools) -> Floats:
         own, others = present.nonzero()[0], absent.nonzero()[0]
-        if self._sampled is not None and len(others) > self._sampled:
+        if len(others) > self._sampled:
             others = self._random.permutation(others)[: self._sampled]
             own_scores, other_scores = self._rows[own] @ feature, self._rows[others] @ feature
         else:

@@ -53,13 +53,6 @@ def test_labels(text, expected):
     assert Labeller(WORDS).labels(text) == expected
 
 
-def test_the_slides_rule_drops_words_with_several_senses():
-    slides = Labeller(WORDS, senses="single")
-    assert slides.labels("puppy") == set()
-    assert "bird" in slides.labels("pigeon")
-    assert "dog" in Labeller(WORDS, senses="first").labels("puppy")
-
-
 def test_only_the_closest_word_is_nearest():
     labeller = Labeller(WORDS)
     assert labeller.nearest("Pigeons and dogs").keys() == {"bird", "dog"}

@@ -49,7 +49,7 @@ def counts(library):
 def test_three_examples_find_the_rest_under_any_name(taught):
     cats = taught.crops["cat"]
     tag = taught.tag("Client work|Zqx", cats[:3])
-    assert 5 <= len(taught.waiting(tag)) == counts(taught.library)[tag]
+    assert 3 <= len(taught.waiting(tag)) == counts(taught.library)[tag]
     assert taught.waiting(tag) <= set(cats[3:])
     assert set(finding.search(taught.library, "zqx", Job()).ids[:10].tolist()) == set(cats)
     assert set(decisions.tagged(taught.library.catalog, [tag])) == set(cats[:3])

@@ -70,5 +70,5 @@ class Match:
     def __invert__(self) -> "Match":
         if self.scores is None:
             return Match(~self.relevant)
-        with np.errstate(divide="ignore"):
-            return Match(~self.relevant, np.log(-np.expm1(self.scores)))
+        with np.errstate(divide="ignore"):  # A mere chance of people in a photo is no reason to hide it.
+            return Match(~self.relevant | (self.scores < np.log(0.5)), np.log(-np.expm1(self.scores)))

@@ -78,6 +78,8 @@ class Matcher:
                 return self._words([node])
             case Filter():
                 return self._filter(node)
+            case Not(Filter() as term):
+                return Match(~self._filter(term).relevant)
             case Not(part):
                 return ~self.match(part)
             case Either(parts):

@@ -32,5 +32,6 @@ def measure(bench):
 
 
 def _first_page(library, query):
-    cards = browsing.cards(library, finding.search(library, query, Job()).best[:PAGE])
-    assert cards, query
+    results = finding.search(library, query, Job())
+    assert results.total, query
+    browsing.cards(library, results.best[:PAGE])

@@ -96,7 +96,7 @@ def test_untagged_photos_are_ranked_and_stop_where_they_are_no_longer_likely(ran
 def test_words_combine_by_product_or_and_not(rank):
     assert rank("dog sunset") == "ba|dcef"
     assert rank("a dog at sunset") == "ba|dcef"
-    assert rank("dog -sunset") == "c|aebdf"
+    assert rank("dog -sunset") == "ac|ebdf"
     assert rank("dog OR sunset")[0] == "b"
     assert set(rank("dog OR sunset").partition("|")[0]) == set("abcd")
     assert rank("dog date:>=2024-07-02", sort=Sort.NEWEST) == "cb|fed"
@@ -111,7 +111,7 @@ def test_confirmed_come_first_and_rejected_never(rank):
     assert rank("dog") == "febc|d"
     assert rank("pets") == "febc|d"
     assert rank("tag:pets") == "fe"
-    assert rank("-dog") == "ad|cb"
+    assert rank("-dog") == "adc|b"
 
 
 def test_a_parent_of_many_tags_goes_by_their_stored_suggestions(rank, monkeypatch):

@@ -17,6 +17,7 @@ class Bench:
     photos: Path
     work: Path
     largest: int
+    camera: Path
 
     def catalog(self, size):
         """The path of the made catalog of this size, or of the largest one allowed. Leave it as you find it."""

@@ -3,6 +3,7 @@
 A code is a row of uint64. Points are (n, d), with mean near 0.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -14,7 +15,9 @@ from photoanno.arrays import Bools, Floats, Ints
 
 Codes = NDArray[np.uint64]
 
-_ROWS_IN_CACHE = 16_384
+_WORDS_IN_CACHE = 131_072
+_WORDS_A_BYTE = 3
+"""Their counts add up without overflow in 8 bits, which is much faster than widening each."""
 
 
 class Hasher(Protocol):
@@ -88,21 +91,25 @@ def pack(bits: Bools) -> Codes:
 def hamming_distances(codes: Codes, query: Codes) -> NDArray[np.uint16]:
     """(n,) from (n, words) codes and one (words,) query. About twice as fast when `codes` is in Fortran order."""
     distances = np.zeros(len(codes), np.uint16)
-    differing, counts = np.empty(_ROWS_IN_CACHE, np.uint64), np.empty(_ROWS_IN_CACHE, np.uint8)
-    for start in range(0, len(codes), _ROWS_IN_CACHE):
-        block, totals = codes[start : start + _ROWS_IN_CACHE], distances[start : start + _ROWS_IN_CACHE]
-        for column, word in zip(block.T, query, strict=True):
-            np.bitwise_xor(column, word, out=differing[: len(block)])
-            totals += np.bitwise_count(differing[: len(block)], out=counts[: len(block)])
+    step = _WORDS_IN_CACHE // len(query)
+    for start in range(0, len(codes), step):
+        counts = np.bitwise_count(np.bitwise_xor(codes[start : start + step].T, query[:, None], order="C"))
+        for first in range(0, len(counts), _WORDS_A_BYTE):
+            distances[start : start + step] += functools.reduce(np.add, counts[first : first + _WORDS_A_BYTE])
     return distances
 
 
 def hamming_nearest(codes: Codes, query: Codes, count: int) -> tuple[Ints, Ints]:
     """The rows of the `count` nearest codes and their distances, nearest first, ties by row."""
-    distances = hamming_distances(codes, query)
-    # Any `count` codes bound the answer, so a sample spares a partition of them all.
-    sample = distances[:: max(1, min(64, len(codes) // max(4 * count, 1)))]
-    bound = np.partition(sample, count - 1)[count - 1] if 0 < count < len(sample) else np.iinfo(np.uint16).max
-    near = np.flatnonzero(distances <= bound)
-    rows = near[np.argsort(distances[near], kind="stable")[:count]]
-    return rows, distances[rows]
+    rows, distances = np.empty(0, np.int64), np.empty(0, np.uint16)
+    step = _WORDS_IN_CACHE // len(query)
+    for start in range(0, len(codes), step):
+        block = hamming_distances(codes[start : start + step], query)
+        # The nearest so far bound the answer, so most blocks have nothing to add.
+        bound = distances[-1] if 0 < count == len(rows) else np.iinfo(np.uint16).max
+        if block.min() < bound:
+            near = np.flatnonzero(block < bound)
+            rows, distances = np.append(rows, near + start), np.append(distances, block[near])
+            best = np.argsort(distances, kind="stable")[:count]
+            rows, distances = rows[best], distances[best]
+    return rows, distances

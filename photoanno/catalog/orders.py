@@ -12,6 +12,7 @@ _ALL_MONTHS = """
     SELECT substr(min(taken), 1, 7) FROM photos UNION ALL
     SELECT (SELECT substr(min(taken), 1, 7) FROM photos WHERE taken > month || '~') FROM months WHERE month NOT NULL"""
 _NEW_MONTHS = "SELECT DISTINCT substr(taken, 1, 7) FROM photos NOT INDEXED WHERE id > :after"
+_IN_ORDER = "ORDER BY taken, folder_id, key"  # A burst shares one second, and scans have no time at all.
 _STEM = "rtrim(key, replace(key, '.', ''))"
 UNDATED = "~"
 """Stands for a month, and sorts after all of them."""
@@ -32,9 +33,10 @@ def by_month(catalog: Catalog, after_id: int) -> dict[str, Ints]:
     """All photos, oldest first, of each month ("2024-07") that has one with a higher id."""
     rows = catalog.rows(
         f"WITH RECURSIVE months(month) AS ({_NEW_MONTHS if after_id else _ALL_MONTHS}) "
-        "SELECT ifnull(month, :undated), iif(month IS NULL, (SELECT group_concat(id) FROM photos WHERE taken IS NULL), "
+        "SELECT ifnull(month, :undated), iif(month IS NULL, "
+        f"(SELECT group_concat(id) FROM (SELECT id FROM photos WHERE taken IS NULL {_IN_ORDER})), "
         "(SELECT group_concat(id) FROM "
-        "(SELECT id FROM photos WHERE taken BETWEEN month AND month || '~' ORDER BY taken))) FROM months",
+        f"(SELECT id FROM photos WHERE taken BETWEEN month AND month || '~' {_IN_ORDER}))) FROM months",
         {"after": after_id, "undated": UNDATED},
     )
     return {month: np.fromstring(ids or "", np.int32, sep=",") for month, ids in rows}

@@ -65,7 +65,7 @@ CREATE TABLE photos (
 );
 CREATE INDEX photos_by_place ON photos (folder_id, name);
 CREATE INDEX photos_by_digest ON photos (digest);
-CREATE INDEX photos_by_time ON photos (taken);
+CREATE INDEX photos_by_time ON photos (taken, folder_id, key);
 CREATE INDEX photos_by_stack ON photos (stacked_under) WHERE stacked_under IS NOT NULL;
 CREATE INDEX raw_photos ON photos (folder_id) WHERE raw;
 CREATE INDEX photos_with_problems ON photos (id) WHERE problem IS NOT NULL;

@@ -8,9 +8,10 @@ from PIL import Image, ImageEnhance
 
 from photoanno.errors import UserError
 from photoanno.jobs import Cancelled, Job
-from photoanno.library import browsing, folders, history, importing, problems, tagging
+from photoanno.library import browsing, finding, folders, history, importing, problems, tagging
 from photoanno.library.library import Library
 from photoanno.library.pictures import Pictures
+from photoanno.search.shelf import Sort
 from tests.samples import id_of, import_paths, listing, record_of, sample, save_photo, tags_of
 
 
@@ -269,3 +270,12 @@ def test_missing_photo_can_be_forgotten_and_still_returns_with_its_tags(library,
     (tmp_path / "cat.jpg").rename(photos / "cat.jpg")
     rescan(library)
     assert states(library) == [("cat.jpg", "ok", ["Tom"])]
+
+
+@pytest.mark.parametrize("taken", [None, "2020:01:02 03:04:05"])
+def test_bursts_and_undated_scans_list_by_name_whichever_was_read_first(library, photos, taken):
+    for name in ("frame_2.jpg", "frame_1.jpg"):
+        save_photo(photos / name, "cat", taken=taken)
+        rescan(library)
+    found = finding.search(library, "name:frame", Job(), sort=Sort.OLDEST).ids.tolist()
+    assert found == [id_of(library, photos / name) for name in ("frame_1.jpg", "frame_2.jpg")]

@@ -195,7 +195,7 @@ class Fisher:
         shares = (natural / _BALANCED_TEMPERATURE if self.balanced else natural) @ powers
         shares -= shares.max(axis=0)
         # The floor keeps subnormal numbers, which are very slow, out of the product below.
-        np.exp(np.maximum(shares, -30, out=shares), out=shares)
+        np.exp(shares.clip(-30, 0, out=shares), out=shares)
         shares *= 1 / (shares.sum(axis=0) * points.shape[1])
         sums = shares @ powers.T
         return sums[:, -1:], sums[:, : len(points)], sums[:, len(points) : -1]

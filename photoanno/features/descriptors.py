@@ -166,12 +166,15 @@ def _contrast(histograms: Floats) -> Floats:
 
 def _facing_right(histograms: Floats) -> Floats:
     """Mirrors each patch that grows brighter to the left, so that a photo and its mirror image are described alike."""
-    leftward = np.tensordot(_DIRECTIONS[:, 0], histograms.sum(axis=(0, 1)), 1) < 0
-    mirrored = histograms[:, ::-1, _MIRRORED_ORIENTATION]
-    mirrored -= histograms
-    mirrored *= leftward.astype(np.float32)
-    mirrored += histograms
-    return mirrored
+    bins = histograms.reshape(-1, histograms[0, 0, 0].size)
+    leftward = np.tile(_DIRECTIONS[:, 0], len(bins) // _ORIENTATIONS) @ bins < 0
+    opposite = np.arange(len(bins)).reshape(histograms.shape[:3])[:, ::-1, _MIRRORED_ORIENTATION]
+    # A blend in place, which spares the branches of `np.where`.
+    facing = bins[opposite.ravel()]
+    facing -= bins
+    facing *= leftward.astype(np.float32)
+    facing += bins
+    return np.asarray(facing).reshape(histograms.shape)
 
 
 def _companded(opponent: Floats) -> Floats:

@@ -65,7 +65,7 @@ def read_words(path: Path) -> list[str]:
 
 
 def _keywords(cell: str) -> list[str]:
-    return [levels[-1] for keyword in re.split("[,;]", cell) if (levels := split_tag(keyword))]
+    return [levels[-1] for keyword in re.split("[,;\n]", cell) if (levels := split_tag(keyword))]
 
 
 def _read_table(table: Path, split: Split, texts: Sequence[str]) -> tuple[Source, set[str]]:

@@ -41,7 +41,10 @@ def recipes(training, testing, model):
     for name, recipe in RECIPES.items():
         train(training, recipe, model, Job())
         record = evaluate(load_model(model), testing, Job()).scores.record()
-        print(name, {key: value for key, value in record.items() if key != "words"}, flush=True)
+        # The thesis averages over all test words, so those that the model lacks count as 0.
+        share = len(record["words"]) / len(testing.words)
+        means = {key: round(record[key] * share, 3) for key in ("mean_recall", "mean_precision", "f", "map")}
+        print(name, means, "N+", record["words_recalled"], flush=True)
 
 
 def points_of(training, testing, model):
@@ -94,7 +97,8 @@ def paapl(training, seen, unseen, truth):
 
 def main(folder, *tables):
     labels, tables = [Path(folder, "labels.tsv")], tables or ("recipes", "metrics", "codes", "paapl")
-    training, testing = (Corpus.pool(read_sources(labels, split, (), Job())) for split in ("train", "test"))
+    training = Corpus.pool(read_sources(labels, "train", (), Job()), least_photos=2)
+    testing = Corpus.pool(read_sources(labels, "test", (), Job()))
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model.npz")
         if "recipes" in tables:

@@ -22,7 +22,6 @@ from photoanno.training.validation import fit_annotators, make_folds
 FEATURES = [
     "sift:glc,step=5,pca=30",
     "rgb-sift:glc,step=5,pca=30",
-    "sift:words,step=5,centres=200",
     "surf:kl,step=5,pca=30",
 ]
 TRAINING_PHOTOS = 100

@@ -1,6 +1,8 @@
 """How the cost of `photoanno train` with its defaults grows with the corpus, from an empty cache.
 
-python tests/benchmarks/training_time.py LABELS [PHOTOS...]
+python tests/benchmarks/training_time.py LABELS [SIDE]
+
+SIDE is `--side`; a smaller one makes the run shorter.
 """
 
 import os
@@ -22,21 +24,21 @@ def processor_seconds():
     return sum(os.times()[:4])
 
 
-def measure(corpus):
+def measure(corpus, recipe):
     starts = {}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PHOTOANNO_HOME"] = scratch
         job = Job(lambda progress: starts.setdefault(progress.stage, processor_seconds()))
-        train(corpus, Recipe(), Path(scratch, "model.npz"), job)
+        train(corpus, recipe, Path(scratch, "model.npz"), job)
     spent = np.diff([*starts.values(), processor_seconds()])
     stages = "; ".join(f"{stage} {seconds:.0f}" for stage, seconds in zip(starts, spent, strict=True))
     print(f"{len(corpus.paths):,} photos: {spent.sum():.0f} s of processor time ({stages})", flush=True)
 
 
-def main(labels, *counts):
+def main(labels, side=Recipe.side):
     corpus = Corpus.pool(read_sources([Path(labels)], "train", (), Job()))
-    for count in counts or (2000, 20_000):
-        measure(corpus.only(np.arange(int(count))))
+    for count in (2000, 20_000):
+        measure(corpus.only(np.arange(count)), Recipe(side=int(side)))
 
 
 if __name__ == "__main__":

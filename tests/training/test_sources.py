@@ -34,6 +34,7 @@ def table(folder, text):
     [
         'path,keywords,split\nin/a.jpg,"sea, Sky",train\nb.jpg,,train\nc.jpg,cat,test',
         "My labels\n\nSplit;Path;KEYWORDS\nTRAIN;in\\a.jpg; sea,,Nature|Sky,\nTraining;./b.jpg;\nval;c.jpg;cat\n;;",
+        'path,keywords\nin/a.jpg,"sea\r\nSky"\nb.jpg,',
         "path\tkeywords\nin/a.jpg\tsea;Sky\nb.jpg\t\nin/../in/a.jpg\tsky",
     ],
 )

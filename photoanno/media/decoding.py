@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import io
 import struct
 import warnings
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from photoanno.errors import UserError
 from photoanno.media.boxes import boxes
 from photoanno.media.colour import adobe_rgb_profile, coded_profile
 from photoanno.media.embedded import DAMAGE, Embedded, embedded_in
+from photoanno.media.progressive import without_fine_scans
 from photoanno.media.tiff_bands import reduced_in_bands, suits_bands
 from photoanno.media.values import valid_orientation
 
@@ -98,6 +100,9 @@ def decode(file: IO[bytes], short_side: int | None) -> Decoded:
             return Decoded(reduced, stored, embedded, _profile(image, file, embedded), orientation or 1)
     if short_side:
         image.draft(None, (short_side, short_side))
+        if image.info.get("progressive") and image.decoderconfig[:1] == (8,):
+            file.seek(0)
+            image.fp = io.BytesIO(without_fine_scans(file.read()))
     flaw = _load(image)
     embedded = embedded or embedded_in(image, file)
     # A JPEG XL file that wraps a JPEG comes back as that JPEG.

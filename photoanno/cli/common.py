@@ -34,6 +34,13 @@ class Options:
         with Library(self.catalog, self.model) as library:
             yield library
 
+    def model_name(self) -> str:
+        """For a command that needs the model but no library."""
+        if self.model or not self.catalog.exists():
+            return self.model or "builtin"
+        with self.library() as library:
+            return library.spaces[-1].name
+
     @contextmanager
     def library_to_change(self) -> Iterator["Library"]:
         """Afterwards does what the window would do by itself."""

@@ -136,7 +136,7 @@ def evaluate(options: Options, labels: Path, per_word: bool, plot_path: Path | N
 
     if plot_path and plot_path.suffix.lower() != ".svg":
         raise UserError(f"The plot is an SVG picture, so its name must end in .svg: {plot_path}")
-    model = load(options.model or "builtin")
+    model = load(options.model_name())
     with progress_job() as job:
         result = evaluation.evaluate(model, Corpus.pool(sources.read_sources([labels], "test", (), job)), job)
     _report_unreadable(result.unreadable)

@@ -18,7 +18,7 @@ _MOST_RELEVANT = 300
 _CLOSE = 0.3
 _SHARE_OF_BEST = 0.6
 _LEAST_SHORTLIST = 3000
-_SHORTLIST_SHARE = 0.015
+_SHORTLIST_SHARE = 0.01
 _MOST_EXAMPLES = 1000
 _STRIDE = 11
 _SAMPLE = 256
@@ -88,7 +88,8 @@ def _shortlist(example: Example, left: Bools, job: Job) -> Iterator[tuple[Ints, 
         job.checkpoint()
         ids, rows = segment.span(len(left))
         if (wanted := left[ids] & segment.present[rows]).any():
-            np.copyto(row[rows], hamming_distances(segment.signs[rows], query), where=wanted)
+            row[rows] = hamming_distances(segment.signs[rows], query)
+            row[np.flatnonzero(~wanted)] = BITS + 1
             left[ids] ^= wanted
             count += int(np.count_nonzero(wanted))
     size = max(_LEAST_SHORTLIST, int(_SHORTLIST_SHARE * count))

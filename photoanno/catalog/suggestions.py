@@ -40,10 +40,6 @@ class Source(StrEnum):
     FILE_NAME = "file name"
     CAPTION = "caption"
 
-    @property
-    def is_hint(self) -> bool:
-        return self in (Source.FOLDER, Source.FILE_NAME, Source.CAPTION)
-
 
 class Suggestion(NamedTuple):
     photo_id: int

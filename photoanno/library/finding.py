@@ -126,11 +126,6 @@ def tag_term(path: str) -> str:
     return f"tag:{quote(path)}"
 
 
-def review_term(path: str) -> str:
-    """Finds the photos for which this tag is a waiting suggestion, most confident first."""
-    return f"suggested:{quote(path)}"
-
-
 def folder_term(folder: Path) -> str:
     return f"folder:{quote(readable(folder))}"
 

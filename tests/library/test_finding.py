@@ -163,8 +163,8 @@ def test_free_text_is_read_whole_but_for_the_users_own_names(rank):
     assert rank("grass.jpg")[0] == "d"
 
 
-def test_a_review_term_gives_waiting_suggestions_surest_first(rank):
-    term = finding.review_term(rank.library.tag_tree().text(*tagging.known_tags(rank.library, "sunset")))
+def test_suggested_filter_gives_waiting_suggestions_surest_first(rank):
+    term = "suggested:sunset"
     assert rank(term) == "bd"
     rank.reject("b", "sunset")
     assert rank(term) == "d"

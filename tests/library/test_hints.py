@@ -11,7 +11,9 @@ def hints_of(library, path):
     learning.learn(library, Job())
     tree = library.tag_tree()
     return {
-        tree[s.tag_id].name: s.source for s in suggestions.shown(library, [id_of(library, path)]) if s.source.is_hint
+        tree[s.tag_id].name: s.source
+        for s in suggestions.shown(library, [id_of(library, path)])
+        if s.source in ("folder", "file name", "caption")
     }
 
 

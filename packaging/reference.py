@@ -34,7 +34,8 @@ other than 0. With `--json`, each line is one object; unknown values are null, a
 
 
 def page() -> str:
-    return "\n".join([_SHORTCUTS, *_shortcut_rows(), "", _COMMANDS, *_helps(click.Context(cli, info_name="photoanno"))])
+    top = click.Context(cli, info_name="photoanno", terminal_width=110, **cli.context_settings)
+    return "\n".join([_SHORTCUTS, *_shortcut_rows(), "", _COMMANDS, *_helps(top)])
 
 
 def _shortcut_rows() -> Iterator[str]:
@@ -45,7 +46,6 @@ def _shortcut_rows() -> Iterator[str]:
 
 
 def _helps(context: click.Context) -> Iterator[str]:
-    context.terminal_width = 110
     yield f"### {context.command_path}\n\n```text\n{context.get_help()}\n```\n"
     if isinstance(context.command, click.Group):
         for name, command in sorted(context.command.commands.items()):

@@ -1,5 +1,6 @@
-"""Writes docs/reference.md from the window's action table and the commands. A test fails when the page is stale."""
+"""Writes docs/reference.md, or the file given, from the window's action table and the commands."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,4 +54,4 @@ def _helps(context: click.Context) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
+    Path(*sys.argv[1:2] or [PAGE]).write_text(page(), "utf-8")

@@ -1,5 +1,6 @@
 import re
-import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,11 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_reference_page_is_current():
-    reference = runpy.run_path(str(ROOT / "packaging" / "reference.py"))
-    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "Run: python packaging/reference.py"
+def test_reference_page_is_current(tmp_path):
+    """In a process of its own, since click remembers how a command was first called."""
+    subprocess.run([sys.executable, ROOT / "packaging" / "reference.py", tmp_path / "page.md"], check=True)
+    pages = (path.read_text("utf-8") for path in (ROOT / "docs" / "reference.md", tmp_path / "page.md"))
+    assert next(pages) == next(pages), "Run: python packaging/reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

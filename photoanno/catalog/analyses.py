@@ -43,7 +43,7 @@ def last_serial(catalog: Catalog, model: str) -> int:
 
 
 def wanting(catalog: Catalog, model: str) -> Ints:
-    """Readable photos that this model has yet to analyse: first those that teach the personal model, then the newest."""
+    """Readable photos that this model has yet to analyse: those with decisions first, then the newest."""
     return catalog.ids(
         "SELECT id FROM photos WHERE status = 0 AND NOT removed AND (id NOT IN "
         "(SELECT photo_id FROM analyses INDEXED BY sqlite_autoindex_analyses_1 WHERE model = :model) "

@@ -23,7 +23,7 @@ def measure(bench):
         command = [sys.executable, "-m", "photoanno", "--catalog", folder / ".catalog" / "catalog.db", "import", folder]
         ours, done = timed(subprocess.run, command, check=True, capture_output=True, text=True)
     assert done.stderr.startswith(f"{COUNT:,} added")
-    yield f"{COUNT / ours:.1f} photos a second; decoding alone {COUNT / baseline:.1f}: {baseline / ours:.2f} of its speed"
+    yield f"{COUNT / ours:.1f} photos a second; only decoding {COUNT / baseline:.1f}: {baseline / ours:.2f} as fast"
 
 
 def _decode_all(paths):

@@ -17,13 +17,13 @@ _LEAST_VARIANCE, _LEAST_SPREAD = 1e-5, 1e-3
 _LEAST_RIDGE = 1.8
 _RIDGE_FOR_ONE_EXAMPLE = 650.0
 _RIDGE_SAVED_BY_COVERAGE = 0.8
-_EXAMPLE_NOISE = 1.5
+_EXAMPLE_NOISE = 0.7
 _NEAR_MISS = 0.1
 """The target of a rejected photo, which was usually suggested for a reason. A tagged one has 1."""
 
 _LOOKALIKES = 12
 _LOOKALIKES_RIDGE = 5.0
-_LOOKALIKES_WORTH = 5.0
+_LOOKALIKES_WORTH = 8.0
 """As how many examples the untagged photos that score highest count."""
 
 _PAAPL_RIDGE = 5.0

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from photoanno.errors import DamagedError
 from photoanno.library.library import Library
@@ -50,6 +51,7 @@ def application() -> QApplication:
     theme.apply("system")
     # Qt lets go of the interpreter's lock in many calls, and the GUI thread waits this long each time to get it back.
     sys.setswitchinterval(_SWITCH_SECONDS)
+    threadpool_limits(1)  # Work is already spread over threads, and spinning BLAS threads would starve this one.
     gc.freeze()  # A full collection would walk every module's objects, and hold up a frame.
     return app
 

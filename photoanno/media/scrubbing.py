@@ -18,6 +18,9 @@ _WORDS = frozenset((Base.XMLPacket, Base.IPTCNAA, Base.ImageResources, Base.Imag
     Base.XPTitle,
     Base.OriginalRawFileData,
 }
+# Cameras with a gazetteer write the place's name into their maker notes. These are its tags there.
+_PANASONIC, _PANASONIC_PLACES = b"Panasonic\0\0\0", {0x67, 0x69, 0x6B, 0x6D, 0x6F, 0x80}
+_NIKON, _NIKON_PLACES = b"Nikon\0\x02", {0x39}
 _PREVIEW_EXIF = re.compile(rb"\xff\xe1..Exif\0\0(?=II\*\0|MM\0\*)", re.DOTALL)
 _PREVIEW_IPTC = re.compile(rb"\xff\xed(..)Photoshop 3\.0\0", re.DOTALL)
 _XMP = re.compile(rb"<rdf:RDF[^>]*>(.*?)</rdf:RDF>", re.DOTALL)
@@ -103,17 +106,33 @@ class _Tiff:
                 pending += [place] if count == 1 else self._read(f"{count}O", place)
             if IFD.GPSInfo in unwanted & entries.keys() and (gps := self._place(entries[IFD.GPSInfo])):
                 self._drop(gps, set(self.directory(gps)[0]))
+            if IFD.GPSInfo in unwanted and Base.MakerNote in entries:
+                with contextlib.suppress(struct.error, IndexError):
+                    self._blank_place_names(self._place(entries[Base.MakerNote]))
             self._drop(offset, unwanted)
+
+    def _blank_place_names(self, notes: int) -> None:
+        if self._data.startswith(_PANASONIC, self._base + notes):
+            self._blank(notes + len(_PANASONIC), _PANASONIC_PLACES)
+        elif self._data.startswith(_NIKON, self._base + notes):
+            inner = _Tiff(self._data, self._base + notes + 10)
+            inner._blank(inner.first, _NIKON_PLACES)
+
+    def _blank(self, offset: int, tags: set[int]) -> None:
+        """Zeroes their values and leaves the directory as it is."""
+        entries, _ = self.directory(offset)
+        for tag in tags & entries.keys():
+            _, kind, count, place = struct.unpack(self._layout("HHOO"), entries[tag])
+            if (length := count * _TYPE_SIZES.get(kind, 1)) > self.word:
+                _fill(self._data, self._base + place, length)
 
     def _drop(self, offset: int, tags: set[int]) -> None:
         entries, following = self.directory(offset)
         if tags.isdisjoint(entries):
             return
         old_length = len(self.pack_directory(entries, following))
-        for tag in tags & entries.keys():
-            _, kind, count, place = struct.unpack(self._layout("HHOO"), entries.pop(tag))
-            if (length := count * _TYPE_SIZES.get(kind, 1)) > self.word:
-                _fill(self._data, self._base + place, length)
+        self._blank(offset, tags)
+        entries = {tag: entry for tag, entry in entries.items() if tag not in tags}
         start = self._base + offset
         self._data[start : start + old_length] = self.pack_directory(entries, following).ljust(old_length, b"\0")
 

@@ -34,11 +34,13 @@ def wait_until(condition):
 
 
 def click_button(within, text):
-    [found] = [
-        button
-        for button in within.findChildren(QAbstractButton)
-        if button.isVisible() and text in (button.text(), button.accessibleName())
-    ]
+    """Qt shows a new button only on the next turn of its loop."""
+
+    def shown():
+        named = (one for one in within.findChildren(QAbstractButton) if text in (one.text(), one.accessibleName()))
+        return [one for one in named if one.isVisible()]
+
+    [found] = shown() or wait_until(shown)
     QTest.mouseClick(found, LEFT, pos=QPoint(10, found.height() // 2))
 
 
